@@ -1,0 +1,62 @@
+"""A real browser on the real app. A request to any other host fails the test."""
+
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import running_app
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("Chromium is not on PATH; set CHROMIUM to a Chrome or Edge program")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def app_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("app")
+
+
+@pytest.fixture(scope="session")
+def app(app_folder):
+    with running_app(app_folder) as url:
+        yield url
+
+
+@pytest.fixture
+def visit(browser):
+    """`visit(url, locale)` opens a page as a new visitor."""
+    contexts, outside = [], []
+
+    def block(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    def open_page(url, locale="en-US"):
+        context = browser.new_context(locale=locale, viewport={"width": 1366, "height": 768})
+        contexts.append(context)
+        context.route(lambda to: urlsplit(to).hostname not in {"127.0.0.1", "localhost"}, block)
+        page = context.new_page()
+        page.goto(url)
+        return page
+
+    yield open_page
+    pages = [page for context in contexts for page in context.pages]
+    crashes = [
+        text for page in pages for text in page.get_by_test_id("stException").all_inner_texts()
+    ]
+    for context in contexts:
+        context.close()
+    assert not outside
+    assert not crashes

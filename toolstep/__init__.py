@@ -1,0 +1,1 @@
+"""A playground and step debugger for LLM tool calling."""

@@ -1,0 +1,5 @@
+import sys
+
+from toolstep.cli import main
+
+sys.exit(main())

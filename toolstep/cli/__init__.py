@@ -1,0 +1,52 @@
+"""The command line. A command is a module with `configure(parser)` and `run(args) -> exit code`."""
+
+import argparse
+import io
+import sys
+from importlib import import_module
+
+from toolstep.cli.terminal import note, say, t
+from toolstep.core.text import Text, ToolstepError
+
+COMMANDS = {
+    "ui": Text("open the playground (the default)", "打开演练场（默认命令）"),
+    "run": Text("run the tool-calling loop on one question", "对一个问题运行工具调用循环"),
+    "doctor": Text("explain and repair a refused request", "诊断并修复被拒绝的请求"),
+    "schema": Text("show and lint the tools in a file", "查看并检查文件中工具的 schema"),
+    "simulate": Text("serve the offline DeepSeek simulator", "启动离线的 DeepSeek 模拟器"),
+    "proxy": Text("capture and repair an app's requests", "捕获并修复应用发出的请求"),
+    "eval": Text("measure which tool the model picks", "评测模型会选择哪个工具"),
+    "runs": Text("list, export and import saved runs", "列出、导出和导入运行记录"),
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        return _dispatch(sys.argv[1:] if argv is None else argv)
+    except ToolstepError as error:
+        note(f"toolstep: {say(error.text)}")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _dispatch(argv: list[str]) -> int:
+    if not argv or (argv[0].startswith("-") and argv[0] not in {"-h", "--help"}):
+        argv = ["ui", *argv]
+    about = t("A step debugger for LLM tool calling.", "大模型工具调用的单步调试器。")
+    parser = argparse.ArgumentParser(prog="toolstep", description=about)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=say(summary), description=say(summary))
+        if name == argv[0]:  # Importing only the chosen command keeps the light ones quick.
+            module = import_module(f"toolstep.cli.{name}")
+            module.configure(command)
+    if argv[0] == "ui":
+        args, flags = parser.parse_known_args(argv)
+        args.streamlit_flags = flags
+    else:
+        args = parser.parse_args(argv)
+    return int(module.run(args))

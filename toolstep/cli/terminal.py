@@ -1,0 +1,70 @@
+"""Reading files and writing to the terminal, the same way for every command."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from toolstep.core import limits
+from toolstep.core.findings import CONFIDENCE, Finding
+from toolstep.core.keys import hide_keys
+from toolstep.core.text import Language, Text, ToolstepError, language_of
+from toolstep.core.wire import dumps
+
+# Control characters and direction overrides let text repaint or reorder a terminal.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def language() -> Language:
+    return language_of(os.environ.get("TOOLSTEP_LANG") or os.environ.get("LANG"))
+
+
+def say(text: Text) -> str:
+    return text[language()]
+
+
+def t(en: str, zh: str) -> str:
+    return say(Text(en, zh))
+
+
+def _inert(text: str) -> str:
+    """Spell control characters as escapes, which also leaves JSON's meaning as it was."""
+    text = hide_keys(text).replace("\r\n", "\n")
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def out(text: str) -> None:
+    """Print a result."""
+    print(_inert(text), flush=True)
+
+
+def out_json(value: object, *, indent: int | None = None) -> None:
+    out(dumps(value, indent=indent))
+
+
+def note(text: str) -> None:
+    """Print progress or an error."""
+    print(_inert(text), file=sys.stderr, flush=True)
+
+
+def describe(finding: Finding) -> str:
+    severity = t(finding.severity, "错误" if finding.severity == "error" else "警告")
+    lines = [f"{severity} {finding.pointer or '/'} [{finding.rule}]", say(finding.message)]
+    if finding.wording:
+        lines.append(t("The provider says: ", "服务商的报错：") + finding.wording)
+    if finding.advice:
+        lines.append(say(finding.advice))
+    if evidence := finding.evidence:
+        lines.append(f"({say(CONFIDENCE[evidence.confidence])}, {evidence.date}) {evidence.source}")
+    return "\n  ".join(lines)
+
+
+def read_input(name: str) -> str:
+    """The text of a file, or of standard input for `-`."""
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+            return limits.decode(file.read(limits.INPUT.size + 1), name)
+    except OSError as error:
+        raise ToolstepError(
+            f"Cannot read {name}: {error.strerror}.", f"无法读取 {name}：{error.strerror}。"
+        ) from error

@@ -1,0 +1,1 @@
+"""Sending one request through a real LangChain client, and capturing the wire."""

@@ -1,0 +1,1 @@
+"""Records, wire shapes, provider profiles, settings and guards. No LangChain, no Streamlit."""

@@ -1,0 +1,123 @@
+"""Settings from the environment and from `.env` in the working directory."""
+
+import io
+import os
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+from platformdirs import user_data_path
+
+from toolstep.core.keys import guard_key
+from toolstep.core.limits import decode
+from toolstep.core.profiles import PROFILES
+from toolstep.core.text import ToolstepError
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+"""Where `app.py`, `pages/` and `tools/` are: inside an installed wheel, or beside the package."""
+
+
+def setting(name: str) -> str:
+    """The environment wins over `.env`, which is never copied into the environment."""
+    return os.environ.get(name, "").strip() or _dotenv().get(name, "")
+
+
+def _dotenv() -> dict[str, str]:
+    path = Path.cwd() / ".env"
+    return _parse_dotenv(path.read_bytes()) if path.is_file() else {}
+
+
+@lru_cache(maxsize=1)
+def _parse_dotenv(data: bytes) -> dict[str, str]:
+    values = dotenv_values(stream=io.StringIO(decode(data, ".env"), newline=None))
+    return {name.upper(): (value or "").strip() for name, value in values.items()}
+
+
+def home() -> Path:
+    """The data folder."""
+    chosen = setting("TOOLSTEP_HOME")
+    return Path(chosen).expanduser() if chosen else user_data_path("toolstep", appauthor=False)
+
+
+def shared_host() -> str:
+    """The host name that visitors use in shared mode, or nothing in local mode."""
+    return setting("TOOLSTEP_SHARED_HOST").lower()
+
+
+def default_provider() -> str:
+    return "deepseek" if configured_key("deepseek") else "simulator"
+
+
+def key_variable(provider: str) -> str:
+    return PROFILES[provider].key_variable if provider in PROFILES else "CUSTOM_API_KEY"
+
+
+def configured_key(provider: str) -> str:
+    """The server's own key. Visitors in shared mode borrow it only if the host allows that."""
+    key = setting(key_variable(provider))
+    guard_key(key)
+    lent = setting("TOOLSTEP_SHARE_KEYS").lower() in {"1", "true", "yes"}
+    return key if lent or not shared_host() else ""
+
+
+def configured_url(provider: str) -> str:
+    default = PROFILES[provider].base_url if provider in PROFILES else ""
+    if provider == "simulator":
+        return default
+    prefixes = (provider.upper(), key_variable(provider).removesuffix("_API_KEY"))
+    names = (f"{prefix}_{suffix}" for prefix in prefixes for suffix in ("BASE_URL", "API_BASE"))
+    return next(filter(None, map(setting, names)), default).rstrip("/")
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """Where requests go, and the one key that may go there."""
+
+    provider: str
+    base_url: str
+    key: str = field(default="", repr=False)
+
+
+def endpoint_for(provider: str, typed_url: str = "", typed_key: str = "") -> Endpoint:
+    """Pair an address with its key. A configured key goes only to the configured address."""
+    configured = configured_url(provider)
+    if provider == "simulator":
+        return Endpoint(provider, configured)
+    url = typed_url.strip().rstrip("/") or configured
+    if url != configured and shared_host():
+        raise ToolstepError(
+            "A shared server calls only the addresses that its host has set.",
+            "共享模式下只能访问管理员配置的地址。",
+        )
+    check_address(url)
+    key = typed_key.strip() or (configured_key(provider) if url == configured else "")
+    guard_key(key)
+    if not key and url == configured and provider in PROFILES and PROFILES[provider].needs_key:
+        label, variable = PROFILES[provider].label, key_variable(provider)
+        raise ToolstepError(
+            f"{label} needs a key. Set {variable} in .env, or type a key in the page's sidebar.",
+            f"{label} 需要 API 密钥。请在 .env 中设置 {variable}，或在页面侧边栏中输入。",
+        )
+    if not (key.isascii() and key.isprintable()):
+        raise ToolstepError(
+            "The key holds a character that no key has. Copy it again.",
+            "密钥中含有非法字符，请重新复制。",
+        )
+    return Endpoint(provider, url, key)
+
+
+def check_address(url: str) -> None:
+    """Raise unless `url` is a plain http(s) address, which is safe to show and to save."""
+    try:
+        parts = urlsplit(url)
+        plain = parts.hostname and parts.port != 0 and not (parts.username or parts.query)
+    except ValueError:
+        plain = False
+    if not plain or parts.scheme not in {"http", "https"}:
+        raise ToolstepError(
+            "The base URL must look like https://host/v1, with no password or query in it.",
+            "Base URL 的格式应为 https://host/v1，且不能包含密码或查询参数。",
+        )

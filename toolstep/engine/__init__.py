@@ -1,0 +1,1 @@
+"""The tool-calling loop: what comes next, performing it, and saving every step."""

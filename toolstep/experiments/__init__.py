@@ -1,0 +1,1 @@
+"""Several runs at once: comparisons, the 400 matrix and evaluations."""

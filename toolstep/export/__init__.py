@@ -1,0 +1,1 @@
+"""Taking a run out of toolstep, and bringing one in."""

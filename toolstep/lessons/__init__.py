@@ -1,0 +1,1 @@
+"""Lessons as data, with the outcome that each claims."""

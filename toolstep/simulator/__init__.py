@@ -1,0 +1,1 @@
+"""An offline DeepSeek: its protocol exactly, and a small planner in place of the model."""

@@ -1,0 +1,1 @@
+"""Loading tools, their schemas and lint, and running them."""

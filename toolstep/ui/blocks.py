@@ -1,0 +1,70 @@
+"""Small displays that several pages share."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import unified_diff
+
+import streamlit as st
+
+from toolstep.core.findings import CONFIDENCE, Finding
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import dumps
+from toolstep.ui.words import plain, say, t
+
+HEAD = 6_000
+"""How many characters of a long text are drawn before the user asks for the rest."""
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    """Show a fault that the user can act on, in place of what could not be drawn."""
+    try:
+        yield
+    except ToolstepError as error:
+        st.error(plain(say(error.text)), icon=":material/error:")
+
+
+def head_of(text: str, key: str) -> str:
+    """The start of a long text, under a switch that shows all of it."""
+    if len(text) <= HEAD:
+        return text
+    label = t(f"Show all {len(text):,} characters", f"显示全部 {len(text):,} 个字符")
+    return text if st.toggle(label, key=f"all-{key}") else text[:HEAD] + " …"
+
+
+def show_code(text: str, language: str | None, key: str) -> None:
+    text = head_of(text, key)
+    # Highlighting a very long text would freeze the browser.
+    st.code(text, language if len(text) < 10 * HEAD else None, wrap_lines=True)
+
+
+def show_json(value: object, key: str) -> None:
+    show_code(dumps(value, indent=2), "json", key)
+
+
+def show_diff(before: object, after: object, key: str, *, context: int = 3) -> None:
+    """What changed between two JSON values."""
+    old, new = (dumps(value, indent=2).splitlines() for value in (before, after))
+    lines = list(unified_diff(old, new, lineterm="", n=context))[2:]
+    if lines:
+        show_code("\n".join(lines), "diff", key)
+    else:
+        st.caption(t("No difference.", "没有差异。"))
+
+
+def show_findings(findings: Iterable[Finding], *, most: int = 20) -> None:
+    ranked = sorted(findings, key=lambda finding: finding.severity != "error")
+    for finding in ranked[:most]:
+        where = f"**{plain(finding.pointer)}** · " if finding.pointer else ""
+        lines = [where + plain(say(finding.message))]
+        if finding.wording:
+            lines.append(t("The provider says: ", "服务商的报错：") + plain(finding.wording))
+        if finding.advice:
+            lines.append(plain(say(finding.advice)))
+        if evidence := finding.evidence:
+            basis = f"{say(CONFIDENCE[evidence.confidence])} · {evidence.date} · {evidence.source}"
+            lines.append(f":small[{plain(basis)}]")
+        alert = st.error if finding.severity == "error" else st.warning
+        alert("\n\n".join(lines), icon=f":material/{finding.severity}:")
+    if (hidden := len(ranked) - most) > 0:
+        st.caption(t(f"And {hidden} more.", f"另有 {hidden} 条。"))

@@ -1,0 +1,36 @@
+"""The script that Streamlit runs around every page: navigation and language."""
+
+import streamlit as st
+
+from toolstep.core.settings import APP_FOLDER
+from toolstep.ui.blocks import errors_shown
+from toolstep.ui.words import language, t
+
+PAGES = {
+    "playground": (t("Playground", "演练场"), "play_circle"),
+    "schema_lab": (t("Schema lab", "Schema 实验室"), "data_object"),
+    "doctor": (t("Doctor", "诊断"), "stethoscope"),
+    "compare": (t("Compare", "对比评测"), "compare_arrows"),
+    "lessons": (t("Lessons", "课程"), "school"),
+    "runs": (t("Runs", "运行记录"), "history"),
+}
+
+st.set_page_config("toolstep", ":material/step:", layout="wide")
+page = st.navigation(
+    [
+        st.Page(APP_FOLDER / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:")
+        for name, (title, icon) in PAGES.items()
+    ],
+    position="top",
+)
+st.session_state.setdefault("lang", language())
+st.sidebar.segmented_control(
+    "Language · 语言",
+    ["en", "zh"],
+    format_func={"en": "English", "zh": "中文"}.__getitem__,
+    key="lang",
+    required=True,
+    label_visibility="collapsed",
+)
+with errors_shown():
+    page.run()

@@ -1,0 +1,28 @@
+"""The visitor's language, and keeping other people's text out of Markdown."""
+
+import re
+
+import streamlit as st
+
+from toolstep.core.text import Language, Text, language_of
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def language() -> Language:
+    return language_of(st.session_state.get("lang") or st.context.locale)
+
+
+def say(text: Text) -> str:
+    return text[language()]
+
+
+def t(en: str, zh: str) -> str:
+    return zh if language() == "zh" else en
+
+
+def plain(text: str) -> str:
+    """Escape text for a label, a caption or an alert, all of which are Markdown."""
+    # Streamlit finds links, emoji and icons after escapes are resolved; a word joiner parts them.
+    escaped = _PUNCTUATION.sub(r"\\\g<0>", text)
+    return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped).replace("\n", "  \n")
