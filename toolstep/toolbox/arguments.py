@@ -1,0 +1,58 @@
+"""Reading a call's arguments strictly. Nothing is repaired, completed or dropped."""
+
+from collections.abc import Iterator
+
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import Json, as_object, loads
+from toolstep.toolbox.tool import properties_of
+
+
+class BadCall(Exception):
+    """The arguments do not fit the tool. Its text tells the model what to change."""
+
+
+def parse_arguments(text: str, parameters: Json) -> Json:
+    try:
+        arguments = loads(text.strip() or "{}")
+    except ToolstepError as error:
+        raise BadCall(f"{error} Send the arguments as one complete JSON object.") from error
+    if not isinstance(arguments, dict):
+        kind = {str: "a string", list: "an array"}.get(type(arguments), text.strip()[:40])
+        raise BadCall(f"The arguments must be a JSON object, not {kind}.")
+    if unknown := list(_unknown(arguments, parameters)):
+        known = ", ".join(properties_of(parameters)) or "no arguments"
+        raise BadCall(f"Unknown argument {', '.join(unknown[:10])}. The tool takes: {known}.")
+    return arguments
+
+
+def _unknown(value: object, schema: Json, prefix: str = "") -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _unknown(item, as_object(schema.get("items")), prefix)
+    elif isinstance(value, dict) and "properties" in schema:
+        properties = properties_of(schema)
+        is_open = schema.get("additionalProperties", False) is not False or any(
+            keyword in schema for keyword in ("patternProperties", "anyOf", "oneOf", "allOf")
+        )
+        for name, item in value.items():
+            if name in properties:
+                yield from _unknown(item, properties[name], f"{prefix}{name}.")
+            elif not is_open:
+                yield repr(prefix + name)
+
+
+def validate(arguments: Json, parameters: Json) -> None:
+    """Check against a JSON Schema, for tools that have no Pydantic model to do it."""
+    from jsonschema.validators import Draft202012Validator, validator_for
+    from referencing import Registry
+
+    # An empty registry keeps a remote $ref from being fetched.
+    validator = validator_for(parameters, Draft202012Validator)(parameters, registry=Registry())
+    faults = [(error.absolute_path, error.message) for error in validator.iter_errors(arguments)]
+    if faults:
+        raise invalid([(".".join(map(str, path)), message) for path, message in faults])
+
+
+def invalid(faults: list[tuple[str, str]]) -> BadCall:
+    listed = (f"{where}: {what[:300]}" if where else what[:300] for where, what in faults[:10])
+    return BadCall(f"Invalid arguments. {'; '.join(listed)}.")

@@ -1,0 +1,75 @@
+"""Running one tool call. Whatever happens becomes text that the model can recover from."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+
+from toolstep.core import limits
+from toolstep.core.keys import hide_keys
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import ToolCall
+from toolstep.toolbox.arguments import BadCall, parse_arguments
+from toolstep.toolbox.tool import Outcome, Tool
+
+__all__ = ["Outcome", "execute"]
+
+
+def execute(tool: Tool, call: ToolCall, timeout: float) -> Outcome:
+    """Never raises, and may be called from several threads at once."""
+
+    def run() -> Outcome:
+        arguments = parse_arguments(call.arguments, tool.parameters)
+        if tool.runner is None:
+            return Outcome(f"Error: {tool.name} has no code to run.", ok=False)
+        return tool.runner(arguments, call.id or "call", timeout)
+
+    return _fit_to_send(attempt(run))
+
+
+def attempt(run: Callable[[], Outcome]) -> Outcome:
+    try:
+        return run()
+    except BadCall as error:
+        return Outcome(f"Error: {error}", ok=False, bad_call=True)
+    except ToolstepError as error:
+        return Outcome(f"Error: {error}", ok=False)
+    except BaseException as error:  # A tool may call sys.exit.
+        if isinstance(error, KeyboardInterrupt) and _on_main_thread():
+            raise
+        return Outcome(f"Error: {explain(error)}", ok=False)
+
+
+def _on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+def explain(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    try:
+        message = str(error).strip()[:2000]
+    except Exception:  # The exception is the user's, and so is its __str__.
+        message = ""
+    return f"{type(error).__name__}: {message}".removesuffix(": ")
+
+
+def within(timeout: float, run: Callable[[], Outcome]) -> Outcome:
+    """Run on a daemon thread, which is abandoned if it takes too long."""
+    done: SimpleQueue[Outcome] = SimpleQueue()
+    threading.Thread(target=lambda: done.put(attempt(run)), daemon=True).start()
+    try:
+        return done.get(timeout=timeout)
+    except Empty:
+        return Outcome(f"Error: The tool timed out after {timeout:g} s.", ok=False)
+
+
+def _fit_to_send(outcome: Outcome) -> Outcome:
+    try:
+        limits.TOOL_RESULT.check(outcome.content)
+    except ToolstepError as error:
+        return Outcome(f"Error: {error}", ok=False)
+    content = hide_keys(outcome.content).encode("utf-8", "backslashreplace").decode()
+    # The parts would bring back whatever was just taken out of the text.
+    parts = outcome.parts if content == outcome.content else None
+    return replace(outcome, content=content, parts=parts, returned=hide_keys(outcome.returned))

@@ -1,0 +1,44 @@
+"""Saying why a definition did not load, and what to change."""
+
+import ast
+
+from toolstep.core.keys import hide_key_shapes
+from toolstep.core.text import Text
+from toolstep.toolbox.execute import explain
+
+_ADVICE = {
+    "must have a docstring": Text(
+        "Write a docstring, or pass description= to @tool.",
+        "请补上 docstring，或给 @tool 传入 description=。",
+    ),
+    "invalid Google-Style docstring": Text(
+        'With parse_docstring=True the docstring needs a summary, a blank line, "Args:" in '
+        'English with an ASCII colon, and a "name: description" line for each parameter.',
+        "使用 parse_docstring=True 时，docstring 须依次包含：摘要、一个空行、英文的“Args:”"
+        "（半角冒号），以及每个参数一行的“参数名: 说明”。",
+    ),
+    "not found in function signature": Text(
+        "Each name under Args: must be a parameter that has a type annotation.",
+        "Args: 下的每个名字都必须是带类型注解的参数。",
+    ),
+    "Required": Text(
+        "LangChain cannot convert Required or NotRequired. Use a Pydantic model with defaults.",
+        "LangChain 无法转换 Required 和 NotRequired，请改用带默认值的 Pydantic 模型。",
+    ),
+    "ModuleNotFoundError": Text(
+        "Install the package where toolstep runs, or remove what uses it.",
+        "请在 toolstep 所在的环境中安装该包，或删掉用到它的代码。",
+    ),
+    "MemoryError": Text("The code asked for too much memory.", "代码申请的内存过多。"),
+    "NameError": Text("Import or define it first.", "请先导入或定义它。"),
+}
+
+
+def failure_text(error: BaseException, node: ast.stmt | None = None) -> Text:
+    message = hide_key_shapes(explain(error)).rstrip(".")
+    text = Text(f"{message}.", f"{message}。")
+    clues = message
+    if isinstance(node, ast.ClassDef) and isinstance(error, TypeError):
+        clues += " ".join(ast.unparse(part) for part in node.body)
+    advice = next((advice for clue, advice in _ADVICE.items() if clue in clues), None)
+    return text + advice if advice else text

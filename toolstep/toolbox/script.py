@@ -1,0 +1,183 @@
+"""Choosing the statements that define a script's tools, so that the rest of it never runs."""
+
+import ast
+import builtins
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from toolstep.toolbox.statements import (
+    Definition,
+    Function,
+    Import,
+    Statement,
+    head,
+    runs_now,
+    split,
+)
+
+_ASKS_A_MODEL = re.compile(
+    r"\.(a?(invoke|stream|batch|predict|generate)|astream_events|bind_tools)$"
+    r"|\.(completions|responses|messages)\.(create|parse)$"
+)
+_MAKES_TOOLS = re.compile(r"(\btools?\b|_tools?\b|Tool$|Toolkit$|^langchain_tavily)")
+
+
+class Script:
+    """`folder` is where a file's neighbours are. Pasted code has none."""
+
+    def __init__(self, code: str, filename: str, folder: Path | None = None) -> None:
+        self.folder = folder
+        self.statements = [s for s in split(code, filename) if not _is_main_block(s.node)]
+        self._place = {statement: n for n, statement in enumerate(self.statements)}
+        self._binders: dict[str, list[Statement]] = defaultdict(list)
+        for statement in self.statements:
+            for name in statement.binds:
+                self._binders[name].append(statement)
+        self._calls = {s: list(_calls(runs_now(s.node))) for s in self.statements}
+        self._usage = {s for s in self.statements if self._asks_a_model(self._calls[s], set())}
+        self._changers: dict[str, list[Statement]] = defaultdict(list)
+        for statement in self.statements:
+            for name in set(self._changes(runs_now(statement.node), set())):
+                self._changers[name].append(statement)
+        self._always = [s for s in self.statements if _is_future(s) or "sys.path" in _set_up(s)]
+        self._stars = [s for s in self.statements if s.text.endswith("import *")]
+
+    def binder(self, name: str) -> Statement | None:
+        """The statement that gives a name its final value."""
+        usable = (s for s in reversed(self._binders.get(name, [])) if s not in self._usage)
+        return next(usable, None)
+
+    def definitions(self) -> list[Statement]:
+        """The statements that may define a tool."""
+        called = {head(call) for s in self._usage for call in self._calls[s]}
+        return [s for s in self.statements if s not in self._usage and self._defines(s, called)]
+
+    def needed_by(self, wanted: Iterable[Statement]) -> list[Statement]:
+        """Those statements and all that they depend on, in their order."""
+        pending = [*wanted, *self._always]
+        needed: set[Statement] = set()
+        while pending:
+            statement = pending.pop()
+            if statement in needed or statement in self._usage:
+                continue
+            needed.add(statement)
+            for name in statement.reads_now:
+                place = self._place[statement]
+                pending += (s for s in self._givers(name) if self._place[s] < place)
+            for name in statement.reads_later:
+                pending += self._givers(name)
+            if not isinstance(statement.node, Import):
+                pending += (s for name in statement.binds for s in self._changers.get(name, []))
+        return sorted(needed, key=self._place.__getitem__)
+
+    def _givers(self, name: str) -> list[Statement]:
+        found = self._binders.get(name, []) + self._changers.get(name, [])
+        return found if name in self._binders or hasattr(builtins, name) else found + self._stars
+
+    def _function(self, name: str) -> Function | None:
+        nodes = [statement.node for statement in self._binders.get(name, [])]
+        return next((node for node in reversed(nodes) if isinstance(node, Function)), None)
+
+    def _asks_a_model(self, calls: Iterable[ast.Call], seen: set[str]) -> bool:
+        for call in calls:
+            if _ASKS_A_MODEL.search(name := ast.unparse(call.func)):
+                return True
+            if name not in seen and (function := self._function(name)):
+                seen.add(name)
+                body = (node for part in function.body for node in runs_now(part))
+                if self._asks_a_model(_calls(body), seen):
+                    return True
+        return False
+
+    def _changes(self, nodes: Iterable[ast.AST], seen: set[str]) -> Iterator[str]:
+        """The globals that code fills in: `d[k] = v`, `db.execute(...)`, `create_tables()`."""
+        for node in nodes:
+            if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
+                yield head(node)
+            elif isinstance(node, ast.Global):
+                yield from node.names
+            elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
+                name = head(call)
+                if name == "load_dotenv":
+                    # A file may read its own settings. Pasted code is given no key.
+                    yield from ["os", "getenv", "environ"] if self.folder else []
+                elif function := self._function(name):
+                    if isinstance(call.func, ast.Name) and name not in seen:
+                        yield from self._changes(ast.walk(function), seen | {name})
+                elif isinstance(call.func, ast.Attribute) and self._is_data(name):
+                    yield name
+
+    def _is_data(self, name: str) -> bool:
+        binder = self.binder(name)
+        return bool(
+            binder and not isinstance(binder.node, Import) and not self._assigns_a_tool(binder.node)
+        )
+
+    def _defines(self, statement: Statement, called: set[str]) -> bool:
+        node = statement.node
+        if isinstance(node, Function):
+            # A function that the script calls to talk to a model is its program, not a tool.
+            is_helper = node.name.startswith("_") or node.name == "main"
+            drives = node.name in called and self._asks_a_model(_calls(ast.walk(node)), set())
+            return bool(node.decorator_list) or not (is_helper or drives)
+        if isinstance(node, ast.ImportFrom):
+            return bool(self.folder and self.neighbour(node))
+        if isinstance(node, ast.If | ast.Try):
+            return any(isinstance(part, Definition) for part in runs_now(node))
+        return isinstance(node, ast.ClassDef) or self._assigns_a_tool(node)
+
+    def neighbour(self, node: ast.ImportFrom) -> bool:
+        top = (node.module or "").partition(".")[0]
+        return node.level > 0 or bool(self.folder and (self.folder / f"{top}.py").is_file())
+
+    def _assigns_a_tool(self, node: ast.stmt) -> bool:
+        if not isinstance(node, ast.Assign | ast.AnnAssign) or node.value is None:
+            return False
+        value = node.value
+        if isinstance(value, ast.ListComp):
+            value = value.elt
+        items = value.elts if isinstance(value, ast.List | ast.Tuple) else [value]
+        return any(
+            self._makes_tools(head(item), set()) or ".as_tool(" in ast.unparse(item)
+            for item in items
+            if isinstance(item, ast.Call | ast.Attribute)
+        )
+
+    def _makes_tools(self, name: str, seen: set[str]) -> bool:
+        """Whether a name is LangChain's maker of tools, or the script's own that uses one."""
+        if name in seen:
+            return False
+        seen.add(name)
+        for binder in self._binders.get(name, []):
+            node = binder.node
+            if isinstance(node, Import):
+                sources = (getattr(node, "module", None) or "", node.names[0].name)
+                if any(map(_MAKES_TOOLS.search, sources)):
+                    return True
+            elif binder not in self._usage:
+                uses = binder.reads_later
+                if isinstance(node, ast.ClassDef):
+                    uses |= binder.reads_now
+                elif isinstance(node, ast.Assign):
+                    uses = frozenset([head(node.value)])
+                if any(self._makes_tools(used, seen) for used in uses):
+                    return True
+        return False
+
+
+def _calls(nodes: Iterable[ast.AST]) -> Iterator[ast.Call]:
+    return (node for node in nodes if isinstance(node, ast.Call))
+
+
+def _is_main_block(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and "'__main__'" in ast.unparse(node.test)
+
+
+def _is_future(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.ImportFrom) and statement.node.module == "__future__"
+
+
+def _set_up(statement: Statement) -> str:
+    return statement.text if isinstance(statement.node, ast.Expr | ast.If) else ""

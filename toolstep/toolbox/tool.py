@@ -1,0 +1,95 @@
+"""A tool wherever it came from, what a call to it gives, and what loading finds."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from toolstep.core.findings import Finding
+from toolstep.core.setup import ToolSpec
+from toolstep.core.text import Text
+from toolstep.core.wire import Json, as_object, as_text
+
+Origin = Literal["bundled", "file", "pasted", "json", "mcp"]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    content: str
+    """The tool message's text. An error's is English, for the model."""
+    ok: bool
+    parts: list[Any] | None = None
+    """The content as a list, where LangChain's ToolMessage keeps it as one."""
+    bad_call: bool = False
+    """Whether the arguments were refused, so that the tool never ran."""
+    returned: str = field(default="", compare=False)
+    """The start of the `repr` of what a Python tool returned."""
+
+
+Runner = Callable[[Json, str, float], Outcome]
+"""Takes parsed arguments, the call's id and a timeout in seconds."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tool:
+    spec: ToolSpec
+    origin: Origin
+    definition: str = ""
+    """Only the definition and its argument model, for display."""
+    variable: str = ""
+    """The top-level name that `spec.source` binds it to."""
+    runner: Runner | None = None
+    traps: Callable[[], Sequence[Finding]] = tuple
+    """Looks for faults in the Python behind the schema, without running the tool."""
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def description(self) -> str:
+        return as_text(as_object(self.spec.schema.get("function")).get("description"))
+
+    @property
+    def parameters(self) -> Json:
+        return parameters_of(self.spec.schema)
+
+
+def parameters_of(schema: Json) -> Json:
+    return as_object(as_object(schema.get("function")).get("parameters"))
+
+
+def properties_of(parameters: Json) -> dict[str, Json]:
+    properties = as_object(parameters.get("properties"))
+    return {name: as_object(value) for name, value in properties.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Why a file, or one definition in it, did not load."""
+
+    file: str
+    line: int
+    """0 where no line is at fault."""
+    text: Text
+    name: str = ""
+    """The definition that failed, if it was one."""
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+@dataclass(frozen=True, slots=True)
+class Catalog:
+    tools: dict[str, Tool] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+
+
+def merged(catalogs: Iterable[Catalog]) -> Catalog:
+    """A later tool replaces an earlier one of the same name."""
+    tools: dict[str, Tool] = {}
+    problems: list[Problem] = []
+    for catalog in catalogs:
+        tools |= catalog.tools
+        problems += catalog.problems
+    return Catalog(tools, tuple(problems))
