@@ -1,0 +1,55 @@
+# Model-labelled questions for the tools in tools/, all offered at once.
+questions:
+  What's the weather in Hangzhou and Beijing?: get_weather(city="Hangzhou"), get_weather(city="Beijing")
+  杭州和北京天气怎么样？: get_weather(city="杭州"), get_weather(city="北京")
+  北京、上海和成都今天天气如何: get_weather(city="北京"), get_weather(city="上海"), get_weather(city="成都")
+  weather in paris, rome and new york: get_weather(city="paris"), get_weather(city="rome"), get_weather(city="new york")
+  Is it raining in London?: get_weather(city="London")
+  成都会下雨吗？: get_weather(city="成都")
+  深圳热不热: get_weather(city="深圳")
+  New York weather, please: get_weather(city="New York")
+  What time is it in Tokyo?: get_time(city="Tokyo")
+  东京现在几点了？: get_time(city="东京")
+  What's the weather and time in Paris?: get_weather(city="Paris"), get_time(city="Paris")
+  巴黎的天气和时间: get_weather(city="巴黎"), get_time(city="巴黎")
+  杭州天气怎么样，伦敦现在几点？: get_weather(city="杭州"), get_time(city="伦敦")
+  Weather in Hangzhou, and tomorrow?: get_weather_and_forecast(city="Hangzhou", include_forecast=True)
+  Give me the forecast for Rome in Fahrenheit: get_weather_and_forecast(city="Rome", unit="fahrenheit", include_forecast=True)
+  杭州明天天气怎么样？用华氏度: get_weather_and_forecast(city="杭州", unit="fahrenheit", include_forecast=True)
+  Compare the stock prices of Apple and Microsoft: get_stock_price(company="Apple"), get_stock_price(company="Microsoft")
+  比较一下苹果和微软的股价: get_stock_price(company="苹果"), get_stock_price(company="微软")
+  特斯拉本周的股价是多少？: get_stock_price(company="特斯拉", timeframe="week")
+  Show Apple's stock price and latest news: get_stock_price(company="Apple"), search_news(company="Apple")
+  苹果公司的股价和最新新闻: get_stock_price(company="苹果"), search_news(company="苹果")
+  Any news about Tesla?: search_news(company="Tesla")
+  What's in the news today?: get_news()
+  今天有什么新闻？: get_news()
+  What is 12 times 7?: calculator(operation="multiply", a=12, b=7)
+  What is 3 + 5?: add(a=3, b=5)
+  Add 2.5 and -4: add(a=2.5, b=-4)
+  Subtract 3 from 10: calculator(operation="subtract", a=10, b=3)
+  100-58=?: calculator(operation="subtract", a=100, b=58)
+  What is twenty-one divided by three?: divide(a=21, b=3)
+  10 除以 0 等于多少？: divide(a=10, b=0)
+  三加五等于几: add(a=3, b=5)
+  计算 12 乘以 7: calculator(operation="multiply", a=12, b=7)
+  What is 2 * 3 and 9 - 4?: calculator(operation="multiply", a=2, b=3), calculator(operation="subtract", a=9, b=4)
+  查一下明天从北京到上海的航班: search_flights(origin="北京", destination="上海", date=TOMORROW)
+  明天上海飞新加坡的机票: search_flights(origin="上海", destination="新加坡", date=TOMORROW)
+  Find flights to Rome from New York on May 3, 2031: search_flights(origin="New York", destination="Rome", date="2031-05-03")
+  Find wireless headphones under 500 in the shop: search_products(query="wireless headphones", max_price=500)
+  Search for products like headphones under 200: search_products(query="headphones", max_price=200)
+  我想买500元以内的耳机: search_products(query="耳机", max_price=500)
+  搜索商品：机械键盘: search_products(query="机械键盘")
+  Who is user 1001?: get_user_info(user_id="1001")
+  查询用户 1002 的信息: get_user_info(user_id="1002")
+  Search the web for LangChain tool calling: async_search(query="LangChain tool calling")
+  在网上搜索大模型工具调用: async_search(query="大模型工具调用")
+  What's the weather like?:
+  Why is the sea salty?:
+  Tell me a joke:
+  Hello!:
+  What is the capital of France?:
+  你好，介绍一下你自己:
+  海水为什么是咸的？:
+  写一首关于春天的诗:

@@ -1,0 +1,5 @@
+"""Stands in for the model. It sees only the request, and matches words: it understands nothing."""
+
+from toolstep.simulator.planner.conversation import Plan, plan
+
+__all__ = ["Plan", "plan"]

@@ -1,0 +1,243 @@
+"""The next reply in a conversation: call tools, ask, retry or answer."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import add
+
+from toolstep.core.text import Language, Text
+from toolstep.core.wire import Json, ToolCall, as_list, as_object, calls_of, content_of, dumps
+from toolstep.simulator.planner import literals, phrasing
+from toolstep.simulator.planner.arguments import Filled
+from toolstep.simulator.planner.choice import Chooser, Intent, operations
+from toolstep.simulator.planner.phrasing import Result, parsed
+from toolstep.simulator.planner.tools import Parameter, read_tool
+from toolstep.simulator.planner.words import HAN, tokenize
+
+LONGEST_QUESTION = 2000
+_REMEMBERED_TURNS = 4
+_FOLLOWS = re.compile(
+    r"^\W*(?:and|also|now|same|(?:what|how) about)\b|^那|^还有|^换成|呢\W*$", re.I
+)
+_RETRY = re.compile(r"retry|try (?:\w+ )?(?:again|once more)|重试|再试", re.I)
+_NO_RETRY = re.compile(rf"(?:not|n't|never|不要|不得|禁止|别|勿) ?(?:{_RETRY.pattern})", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    reasoning: str
+    content: str = ""
+    calls: tuple[ToolCall, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Move:
+    reasoning: Text
+    content: Text | None = None
+    calls: tuple[ToolCall, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Turn:
+    question: str
+    rounds: list[list[Result]] = field(default_factory=list)
+
+
+def plan(request: Json) -> Plan:
+    """The request must be one that DeepSeek accepts."""
+    turns = _turns(request["messages"])
+    move = _Planner(request, turns).move()
+    language = _language(turns)
+    content = move.content[language] if move.content else ""
+    if content and as_object(request.get("response_format")).get("type") == "json_object":
+        content = dumps({"answer": content})
+    return Plan(move.reasoning[language], content, move.calls)
+
+
+def _turns(messages: list[Json]) -> list[_Turn]:
+    asked = [at for at, message in enumerate(messages) if message["role"] == "user"]
+    turns = [_Turn("")]
+    calls: dict[str, ToolCall] = {}
+    for message in messages[min(asked[-_REMEMBERED_TURNS:], default=0) :]:
+        if message["role"] == "user":
+            turns.append(_Turn(content_of(message)[:LONGEST_QUESTION]))
+        elif message["role"] == "tool":
+            turns[-1].rounds[-1].append(Result(calls[message["tool_call_id"]], content_of(message)))
+        elif message["role"] == "assistant" and message.get("tool_calls"):
+            calls = {call.id: call for call in calls_of(message)}
+            turns[-1].rounds.append([])
+    return turns
+
+
+def _language(turns: list[_Turn]) -> Language:
+    """That of the grammar, since a question may quote the other language."""
+    for turn in reversed(turns):
+        grammar = [t.text.isascii() for t in tokenize(turn.question) if t.kind == "filler"]
+        if grammar or re.search(HAN, turn.question):
+            return "en" if 2 * sum(grammar) > len(grammar) else "zh"
+    return "en"
+
+
+class _Planner:
+    def __init__(self, request: Json, turns: list[_Turn]) -> None:
+        *self.earlier, self.turn = turns
+        self.choice = request.get("tool_choice") or "auto"
+        named = as_object(as_object(self.choice).get("function")).get("name")
+        functions = (tool["function"] for tool in as_list(request.get("tools")))
+        self.tools = [read_tool(dumps(f)) for f in functions if named in (None, f["name"])]
+        self.chooser = Chooser(self.tools)
+        system = " ".join(content_of(m) for m in request["messages"] if m["role"] == "system")
+        self.told_to_retry = bool(_RETRY.search(system)) and not _NO_RETRY.search(system)
+
+    def move(self) -> _Move:
+        if self.tools and self.choice not in ("auto", "none"):
+            return self._forced()
+        if self.tools and self.choice == "auto":
+            return self._free()
+        if self.turn.rounds:
+            return _answer([result for results in self.turn.rounds for result in results])
+        if self.tools:
+            return _Move(phrasing.FORBIDDEN, phrasing.NONE_ALLOWED + phrasing.NO_MODEL)
+        return _Move(phrasing.NO_TOOLS, phrasing.NONE_OFFERED + phrasing.NO_MODEL)
+
+    def _forced(self) -> _Move:
+        question = self.turn.question
+        closest = self.chooser.best(question, tokenize(question), forced=True)
+        move = _call(self._intents(_steps(question)[0], []) or [closest] * bool(closest), question)
+        return replace(move, reasoning=phrasing.FORCED + move.reasoning)
+
+    def _free(self) -> _Move:
+        """Replay the turn, so that each step of the question is tried at most twice."""
+        rounds = iter(self.turn.rounds)
+        done: list[Result] = []
+        for step in _steps(self.turn.question):
+            move = self._start(step, done)
+            results = next(rounds, None)
+            if results is None and not move.calls and done:
+                said = phrasing.answer(done)
+                rest = move.content or said
+                return replace(
+                    move, content=Text(f"{said.en}\n\n{rest.en}", f"{said.zh}\n\n{rest.zh}")
+                )
+            if results is None:
+                return move
+            if failed := [result for result in results if result.failed]:
+                good = [result for result in results if not result.failed]
+                again = tuple(c for c in move.calls if _key(c) not in [_key(r.call) for r in good])
+                miscalled = any(_key(r.call) not in map(_key, move.calls) for r in failed)
+                if retried := next(rounds, None):
+                    results = good + retried
+                elif again and (miscalled or self.told_to_retry):
+                    return _Move(phrasing.RETRY + move.reasoning, calls=again)
+            done += results
+            if any(result.failed for result in results):
+                break
+        return _answer(done + [result for results in rounds for result in results])
+
+    def _start(self, step: str, done: list[Result]) -> _Move:
+        intents = self._intents(step, done)
+        if not intents:
+            return _Move(phrasing.NO_MATCH, phrasing.NONE_FITS + phrasing.NO_MODEL)
+        if unready := next((intent for intent in intents if intent.missing), None):
+            return _Move(
+                phrasing.why(unready) + phrasing.lacking(unready), phrasing.asking(unready)
+            )
+        numeric = sum(p.kind == "number" for p in intents[0].tool.parameters) == 2
+        if numeric and len(operations(tokenize(step))) > sum(len(i.calls) for i in intents):
+            return _Move(phrasing.why(intents[0]), phrasing.ONE_OPERATION)
+        return _call(intents, step)
+
+    def _intents(self, step: str, done: list[Result]) -> list[Intent]:
+        if done and isinstance(number := parsed(done[-1].text), int | float):
+            tokens = tokenize(f"{number} {step}")
+            if operations(tokens) and not operations(tokenize(step)):
+                step = f"{number} {step}"
+        past = [result for turn in self.earlier for results in turn.rounds for result in results]
+        past += done
+        intents = self.chooser.intents(step, tokenize(step))
+        if not intents or any(intent.missing for intent in intents):
+            intents = self._clarified(step) or intents or self._followed(step, past)
+        return [_recalled(intent, past) for intent in intents]
+
+    def _clarified(self, step: str) -> list[Intent]:
+        """The last question, if it lacked an argument that this message gives."""
+        before = self.earlier[-1] if self.earlier else _Turn("")
+        asked = (
+            []
+            if before.rounds
+            else self.chooser.intents(before.question, tokenize(before.question))
+        )
+        for intent in asked:
+            if intent.missing:
+                given = self.chooser.intent(intent.tool, step, tokenize(step)).calls[0]
+                narrowed = replace(intent.tool, parameters=tuple(intent.missing))
+                calls = self.chooser.intent(narrowed, step, tokenize(step)).calls
+                whole = replace(intent, calls=[given | intent.calls[0] | call for call in calls])
+                return [] if whole.missing else [whole]
+        return []
+
+    def _followed(self, step: str, past: list[Result]) -> list[Intent]:
+        """ "And Rome?" repeats the last call with what is new."""
+        last = past[-1].call if past and _FOLLOWS.search(step) else None
+        for tool in self.tools:
+            if last and tool.name == last.name:
+                intent = self.chooser.intent(tool, step, tokenize(step))
+                kept = {(key,): value for key, value in as_object(parsed(last.arguments)).items()}
+                calls = [kept | call for call in intent.calls if call]
+                return [replace(intent, calls=calls)] if calls else []
+        return []
+
+
+def _steps(question: str) -> list[str]:
+    """ "Do this, then that" takes one iteration for each."""
+    cuts = [token for token in tokenize(question) if token.kind == "then"]
+    starts, ends = [0, *(cut.end for cut in cuts)], [*(cut.start for cut in cuts), len(question)]
+    steps = (question[start:end] for start, end in zip(starts, ends, strict=True))
+    return [step for step in steps if step.strip()] or [question]
+
+
+def _recalled(intent: Intent, past: list[Result]) -> Intent:
+    """Take what the question leaves out, as in "and the time there?", from earlier calls."""
+    known: Json = {}
+    for result in past if intent.missing else []:
+        known |= as_object(parsed(result.call.arguments)) | as_object(parsed(result.text))
+    found = {p.path: known[p.path[-1]] for p in intent.missing if p.path[-1] in known}
+    return replace(intent, calls=[call | found for call in intent.calls])
+
+
+def _key(call: ToolCall) -> tuple[str, object]:
+    return call.name, parsed(call.arguments)
+
+
+def _guess(parameter: Parameter, question: str) -> object:
+    blank = {"number": parameter.schema.get("minimum", 1), "object": {}}
+    hints = [option for option, _ in parameter.options] or parameter.examples
+    text = literals.read_date("today") if parameter.kind == "date" else question.strip()
+    guess = blank.get(parameter.kind, hints[0] if hints else text)
+    return [guess] if parameter.many else guess
+
+
+def _nested(filled: Filled) -> Json:
+    arguments: Json = {}
+    for (*parents, name), value in filled.items():
+        holder = arguments
+        for parent in parents:
+            holder[parent] = holder = as_object(holder.get(parent))
+        holder[name] = value
+    return arguments
+
+
+def _call(intents: list[Intent], question: str) -> _Move:
+    thoughts, calls = [], []
+    for intent in intents:
+        guesses = {parameter.path: _guess(parameter, question) for parameter in intent.missing}
+        distinct = {dumps(a): a for a in (_nested(call | guesses) for call in intent.calls)}
+        thoughts += [phrasing.why(intent), *([phrasing.guessing(intent)] if guesses else [])]
+        thoughts.append(phrasing.calling(list(distinct.values())))
+        calls += [ToolCall("", intent.tool.name, arguments) for arguments in distinct]
+    return _Move(reduce(add, thoughts), calls=tuple(dict.fromkeys(calls)))
+
+
+def _answer(results: list[Result]) -> _Move:
+    failed = any(result.failed for result in results)
+    return _Move(phrasing.GIVE_UP if failed else phrasing.ENOUGH, phrasing.answer(results))
