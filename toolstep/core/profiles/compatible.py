@@ -1,0 +1,160 @@
+"""The other providers, which speak OpenAI's protocol with differences of their own."""
+
+from toolstep.core.findings import Evidence
+from toolstep.core.profiles.openai import COMPATIBLE, OPENAI
+from toolstep.core.profiles.profile import THINKING_DISABLED, THINKING_ENABLED, Policy, Profile
+from toolstep.core.wire import Json
+
+OPENROUTER = Profile(
+    "openrouter",
+    "OpenRouter",
+    "https://openrouter.ai/api/v1",
+    "OPENROUTER_API_KEY",
+    {"reasoning": {"effort": "medium"}},
+    {"reasoning": {"effort": "none"}},
+    efforts=OPENAI.efforts,
+    source="https://openrouter.ai/docs/guides/best-practices/reasoning-tokens",
+    address_pattern=r"openrouter\.ai",
+    model_pattern="^(openrouter|google|anthropic|moonshotai|z-ai|x-ai)/",
+    rules=COMPATIBLE
+    | {
+        "reasoning-details-missing": Policy(
+            Evidence("reports", "https://github.com/microsoft/agent-framework/issues/2947"),
+            "Gemini models require OpenRouter reasoning details to be preserved in each request.",
+            models="google/gemini-[3-9]",
+        ),
+    },
+)
+
+QWEN = Profile(
+    "qwen",
+    "Qwen",
+    "https://dashscope.aliyuncs.com/compatible-mode/v1",
+    "DASHSCOPE_API_KEY",
+    {"enable_thinking": True},
+    {"enable_thinking": False},
+    source="https://www.alibabacloud.com/help/en/model-studio/deep-thinking",
+    address_pattern=r"aliyuncs\.com",
+    model_pattern="qwen|qwq",
+    rules=COMPATIBLE
+    | {
+        "forced-choice-thinking": Policy(
+            Evidence("reports", "https://github.com/cloudwego/eino/issues/994"),
+            "The tool_choice parameter does not support being set to required or object "
+            "in thinking mode",
+        ),
+        "arguments-not-json": Policy(
+            Evidence("reports", "https://www.alibabacloud.com/help/en/model-studio/error-code"),
+            'The "function.arguments" parameter of the code model must be in JSON format.',
+        ),
+    },
+)
+
+_KIMI_DOCS = "https://platform.kimi.ai/docs/guide/use-kimi-k2-thinking-model"
+_KIMI_MISSING = (
+    "thinking is enabled but reasoning_content is missing in assistant tool call message "
+    "at index {index}"
+)
+KIMI = Profile(
+    "kimi",
+    "Kimi",
+    "https://api.moonshot.cn/v1",
+    "MOONSHOT_API_KEY",
+    THINKING_ENABLED,
+    THINKING_DISABLED,
+    thinks_by_default=True,
+    models_always_thinking=r"kimi-(k3|k2\.7-code|k2-thinking)",
+    models_off_by_default=r"moonshot-v1|kimi-k2-(\d|turbo)",
+    source=_KIMI_DOCS,
+    address_pattern=r"moonshot\.(cn|ai)|kimi\.(com|ai)",
+    model_pattern="kimi|moonshot",
+    rules=COMPATIBLE
+    | {
+        "reasoning-missing": Policy(
+            Evidence("reports", "https://github.com/CherryHQ/cherry-studio/issues/12619"),
+            _KIMI_MISSING,
+        ),
+        "reasoning-empty": Policy(
+            Evidence("one report", "https://github.com/earendil-works/pi/pull/4178"),
+            _KIMI_MISSING,
+            "warning",
+        ),
+        "forced-choice-thinking": Policy(
+            Evidence("reports", _KIMI_DOCS),
+            "tool_choice '{choice}' is incompatible with thinking enabled",
+        ),
+        "type-beside-anyof": Policy(
+            Evidence("reports", "https://github.com/XiaomiMiMo/MiMo-Code/issues/488"),
+            "tools.function.parameters is not a valid moonshot flavored json schema, details: "
+            "<At path '{dotted}': when using anyOf, type should be defined in anyOf items "
+            "instead of the parent schema>",
+        ),
+    },
+)
+
+GLM = Profile(
+    "glm",
+    "GLM",
+    "https://open.bigmodel.cn/api/paas/v4",
+    "ZAI_API_KEY",
+    THINKING_ENABLED,
+    THINKING_DISABLED,
+    source="https://docs.z.ai/guides/capabilities/thinking-mode",
+    address_pattern=r"bigmodel\.cn|\bz\.ai",
+    model_pattern="glm",
+    rules=COMPATIBLE
+    | {
+        "choice-unsupported": Policy(
+            Evidence("documented", "https://docs.z.ai/guides/capabilities/function-calling"),
+            severity="warning",
+        ),
+    },
+)
+
+GEMINI = Profile(
+    "gemini",
+    "Gemini",
+    "https://generativelanguage.googleapis.com/v1beta/openai",
+    "GEMINI_API_KEY",
+    OPENAI.thinking_on,
+    OPENAI.thinking_off,
+    efforts=OPENAI.efforts,
+    models_always_thinking=r"(models/)?gemini-([3-9]|2\.5-pro)",
+    source="https://ai.google.dev/gemini-api/docs/openai",
+    address_pattern=r"googleapis\.com",
+    model_pattern="gemini",
+    rules=COMPATIBLE
+    | {
+        "signature-missing": Policy(
+            Evidence("documented", "https://ai.google.dev/gemini-api/docs/thought-signatures"),
+            "Function call is missing a thought_signature in functionCall parts.",
+            models=r"(?!.*gemini-[12]\.)",
+        ),
+    },
+)
+
+
+def _local(
+    name: str, label: str, port: int, source: str, *rules: str, template: bool = True
+) -> Profile:
+    def switch(on: bool) -> Json:
+        if template:
+            return {"chat_template_kwargs": {"enable_thinking": on}}
+        return OPENAI.thinking_on if on else OPENAI.thinking_off
+
+    return Profile(
+        name,
+        label,
+        f"http://localhost:{port}/v1",
+        f"{name.upper()}_API_KEY",
+        switch(True),
+        switch(False),
+        needs_key=False,
+        source=source,
+        rules=COMPATIBLE,
+    )
+
+
+OLLAMA = _local("ollama", "Ollama", 11434, "", template=False)
+LLAMACPP = _local("llamacpp", "llama.cpp", 8080, "")
+VLLM = _local("vllm", "vLLM", 8000, "")

@@ -1,0 +1,113 @@
+"""DeepSeek. Unless a rule names other evidence, its wording is that of DeepSeek's validator."""
+
+from toolstep.core.findings import Evidence
+from toolstep.core.profiles.profile import (
+    THINKING_DISABLED,
+    THINKING_ENABLED,
+    Policy,
+    Price,
+    Profile,
+)
+
+_DOCS = "https://api-docs.deepseek.com"
+_VALIDATOR = Evidence("validator", "https://github.com/deepseek-ai/deepseek-recipe")
+_RECORDED = Evidence("recorded", "https://github.com/0xPlaygrounds/rig", "2026-08-22")
+_REFERENCE = Evidence("documented", f"{_DOCS}/api/create-chat-completion")
+
+_SHAPE = "Failed to deserialize the JSON body into the target type: "
+_NAME = "Invalid 'tools[{index}].function.name': "
+_UNANSWERED = (
+    "An assistant message with 'tool_calls' must be followed by tool messages "
+    "responding to each 'tool_call_id'"
+)
+_INSUFFICIENT = f"{_UNANSWERED}. (insufficient tool messages following tool_calls message)"
+_DUPLICATE = "Duplicate value for 'tool_call_id' of {id} in message[{index}]"
+
+_VALIDATED = {
+    "request-shape": _SHAPE + "{problem}",
+    "model-unknown": "The supported API model names are DeepSeek-V4-Pro, DeepSeek-V4.1-Flash, "
+    "deepseek-flash, but you passed {model}.",
+    "tool-name-empty": _NAME
+    + "empty string. Expected a string with minimum length 1, but got an empty string instead.",
+    "tool-name-long": _NAME + "string too long. Expected a string with maximum length {limit}, "
+    "but got a string with length {length} instead.",
+    "tool-name-pattern": _NAME + "string does not match pattern. "
+    "Expected a string that matches the pattern '^[a-zA-Z0-9_-]+$'.",
+    "tool-name-duplicate": "Tool names must be unique.",
+    "messages-empty": "Empty input messages",
+    "tool-calls-empty": "Invalid 'messages[{index}].tool_calls': empty array. "
+    "Expected an array with minimum length 1, but got an empty array instead.",
+    "assistant-empty": "Invalid assistant message: content or tool_calls must be set",
+    "call-id-duplicate": _DUPLICATE,
+    "result-duplicate": _DUPLICATE,
+    "result-wrong-id": _UNANSWERED
+    + ", The following tool_call_ids did not have response messages: {id}",
+    "call-unanswered": _INSUFFICIENT,
+    "result-displaced": _INSUFFICIENT,
+    "result-orphan": "Messages with role 'tool' must be a response to a preceding message "
+    "with 'tool_calls'",
+    "reasoning-missing": "The `reasoning_content` in the thinking mode must be passed back "
+    "to the API.",
+    "schema-invalid": "Invalid schema for function '{name}': {problem}",
+    "strict-schema": "{problem}",
+    "strict-mixed": "Cannot use strict tool with non-strict tool in the same request",
+    "choice-unknown-tool": "Invalid value for 'tool_call': no function named '{name}' "
+    "was specified in the 'tools' parameter.",
+    "forced-choice-thinking": "Thinking mode does not support this tool_choice",
+    "value-out-of-range": "Invalid {field} value, the valid range of {field} is {range}",
+    "several-choices": "Invalid n value (currently only n = 1 is supported)",
+    "stop-too-long": "Stop string array too long: {count}",
+    "logprobs-off": "Invalid top_logprobs and logprobs value, "
+    "logprobs must be set to true if top_logprobs is used.",
+    "stream-options-alone": "stream_options should be set along with stream = true",
+    "json-word-missing": "Prompt must contain the word 'json' in some form "
+    "to use 'response_format' of type 'json_object'.",
+}
+_FLASH = Price(0.006, 0.30, 1.20)
+
+DEEPSEEK = Profile(
+    "deepseek",
+    "DeepSeek",
+    "https://api.deepseek.com",
+    "DEEPSEEK_API_KEY",
+    THINKING_ENABLED,
+    THINKING_DISABLED,
+    efforts=("low", "high", "max"),
+    default_model="deepseek-flash",
+    thinks_by_default=True,
+    models_off_by_default="deepseek-chat",
+    prices={
+        "deepseek-flash": _FLASH,
+        "deepseek-v4-flash": _FLASH,
+        "deepseek-v4-pro": Price(0.044, 1.32, 3.96),
+    },
+    source=f"{_DOCS}/guides/thinking_mode",
+    address_pattern=r"deepseek\.com",
+    model_pattern="deepseek",
+    dialect="deepseek",
+    longest_tool_name=128,
+    rules={rule: Policy(_VALIDATOR, wording) for rule, wording in _VALIDATED.items()}
+    | {
+        "image-input": Policy(
+            _RECORDED,
+            _SHAPE + "messages[{index}]: unknown variant `image_url`, expected `text`",
+            models="deepseek-v4-(flash|pro)$",
+        ),
+        "model-retired": Policy(
+            Evidence("documented", f"{_DOCS}/quick_start/pricing"),
+            severity="warning",
+            models="deepseek-(chat|reasoner)$",
+        ),
+        "json-schema-format": Policy(
+            Evidence("reports", _REFERENCE.source), "This response_format type is unavailable now"
+        ),
+        "tool-name-unportable": Policy(
+            Evidence("reports", "https://github.com/mrexodia/ida-pro-mcp/issues/129"),
+            severity="warning",
+        ),
+        "strict-ignored": Policy(_RECORDED, severity="warning"),
+        "choice-without-tools": Policy(_VALIDATOR, severity="warning"),
+        "field-ignored": Policy(_VALIDATOR, severity="warning"),
+        "temperature-thinking": Policy(_REFERENCE, severity="warning"),
+    },
+)

@@ -1,0 +1,84 @@
+"""OpenAI, and the rules of its protocol that compatible providers may share."""
+
+from toolstep.core.findings import Evidence
+from toolstep.core.profiles.deepseek import DEEPSEEK
+from toolstep.core.profiles.profile import Policy, Profile
+
+_REFERENCE = "https://platform.openai.com/docs/api-reference/chat"
+_NAMES = Evidence("reports", "https://github.com/langchain-ai/opengpts/issues/11")
+_PAIRS = Evidence("one report", _REFERENCE)
+_STRICT = Evidence("reports", "https://platform.openai.com/docs/guides/structured-outputs")
+_SCHEMA = "Invalid schema for function '{name}': "
+
+PAIRING = ("call-unanswered", "result-displaced", "result-wrong-id", "result-orphan")
+
+COMPATIBLE = dict.fromkeys(
+    (
+        "request-shape",
+        "tool-name-empty",
+        "tool-name-long",
+        "tool-name-pattern",
+        "messages-empty",
+        "tool-calls-empty",
+        "assistant-empty",
+        "call-id-duplicate",
+        "result-duplicate",
+        *PAIRING,
+        "schema-invalid",
+        "choice-unknown-tool",
+    ),
+    Policy(Evidence("unverified", _REFERENCE), severity="warning"),
+)
+"""Breaches of the protocol. They stay warnings until there is evidence of a refusal."""
+
+
+def _worded_as_deepseek(evidence: Evidence, *rules: str) -> dict[str, Policy]:
+    return {rule: Policy(evidence, DEEPSEEK.rules[rule].wording) for rule in rules}
+
+
+OPENAI = Profile(
+    "openai",
+    "OpenAI",
+    "https://api.openai.com/v1",
+    "OPENAI_API_KEY",
+    {"reasoning_effort": "medium"},
+    {"reasoning_effort": "none"},
+    efforts=("low", "medium", "high"),
+    models_without_thinking="gpt-[34]|chatgpt",
+    models_always_thinking=r"o\d|gpt-5(-|$)",
+    source=_REFERENCE,
+    address_pattern=r"openai\.(azure\.)?com",
+    model_pattern=r"gpt|\bo\d",
+    rules=COMPATIBLE
+    | _worded_as_deepseek(_NAMES, "tool-name-empty", "tool-name-pattern")
+    | _worded_as_deepseek(_PAIRS, "tool-calls-empty", "result-orphan")
+    | {
+        "request-shape": Policy(Evidence("documented", _REFERENCE)),
+        "messages-empty": Policy(Evidence("documented", _REFERENCE)),
+        "call-unanswered": Policy(_PAIRS),
+        "result-displaced": Policy(_PAIRS),
+        "result-wrong-id": Policy(_PAIRS),
+        "schema-invalid": Policy(_STRICT, _SCHEMA + "{problem}"),
+        "array-without-items": Policy(
+            Evidence("reports", "https://github.com/AnswerDotAI/fastcore/issues/798"),
+            _SCHEMA + "In context={context}, array schema missing items.",
+            "warning",
+        ),
+        "strict-open-object": Policy(
+            _STRICT,
+            _SCHEMA + "In context={context}, "
+            "'additionalProperties' is required to be supplied and to be false.",
+        ),
+        "strict-optional": Policy(
+            _STRICT,
+            _SCHEMA + "In context={context}, 'required' is required to be supplied "
+            "and to be an array including every key in properties. Missing '{missing}'.",
+        ),
+        "choice-without-tools": Policy(
+            Evidence("one report", "https://github.com/writer/writer-framework/pull/1013"),
+            "Invalid value for 'tool_choice': "
+            "'tool_choice' is only allowed when 'tools' are specified.",
+            "warning",
+        ),
+    },
+)

@@ -1,0 +1,116 @@
+"""What a profile records about a provider."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from toolstep.core.findings import Evidence, Severity
+from toolstep.core.wire import Json, as_object
+
+PLACEHOLDER = " "
+"""Stands in for lost reasoning. Unlike an empty string, no provider is reported to refuse it."""
+
+THINKING_ENABLED: Json = {"thinking": {"type": "enabled"}}
+THINKING_DISABLED: Json = {"thinking": {"type": "disabled"}}
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """Peak US dollars per million tokens."""
+
+    cached: float
+    input: float
+    output: float
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """How one provider applies one of the doctor's rules."""
+
+    evidence: Evidence
+    wording: str = ""
+    """The provider's error message. The rule fills in its `{fields}`."""
+    severity: Severity = "error"
+    models: str = ""
+    """A pattern for the models that it applies to. Empty means all."""
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    name: str
+    label: str
+    base_url: str
+    key_variable: str
+    thinking_on: Json
+    """Request fields that turn thinking on."""
+    thinking_off: Json
+    efforts: tuple[str, ...] = ()
+    """The values of reasoning effort that it takes."""
+    needs_key: bool = True
+    default_model: str = ""
+    thinks_by_default: bool = False
+    models_without_thinking: str = ""
+    """A pattern for the models that refuse the thinking switch in either position."""
+    models_always_thinking: str = ""
+    """A pattern for the models that refuse to have thinking turned off."""
+    models_off_by_default: str = ""
+    """A pattern for the exceptions to `thinks_by_default`."""
+    prices: Mapping[str, Price] = field(default_factory=dict)
+    source: str = ""
+    """Where the address and the thinking switch are described."""
+    address_pattern: str = ""
+    """With `model_pattern`, how the doctor recognises a request as this provider's."""
+    model_pattern: str = ""
+    dialect: Literal["deepseek", "openai"] = "openai"
+    """Whose JSON shape its requests have."""
+    longest_tool_name: int = 64
+    rules: Mapping[str, Policy] = field(default_factory=dict)
+    """The doctor's rules that it applies, by id."""
+
+    @property
+    def needs_reasoning_back(self) -> bool:
+        """Whether it refuses a thinking request that lacks earlier `reasoning_content`."""
+        policy = self.rules.get("reasoning-missing")
+        return policy is not None and policy.severity == "error"
+
+    def thinking_fields(self, model: str, thinking: bool | None, effort: str = "") -> Json:
+        """The request fields for a thinking setting. None leaves it to the provider."""
+        if thinking is None or _names(self.models_without_thinking, model):
+            return {}
+        if not thinking:
+            return {} if self.always_thinks(model) else self.thinking_off
+        if not effort:
+            return self.thinking_on
+        if "reasoning" in self.thinking_on:
+            return {"reasoning": as_object(self.thinking_on["reasoning"]) | {"effort": effort}}
+        return self.thinking_on | {"reasoning_effort": effort}
+
+    def always_thinks(self, model: str) -> bool:
+        return _names(self.models_always_thinking, model)
+
+    def thinks(self, request: Json) -> bool:
+        """Whether the model will think about this request."""
+        model = str(request.get("model"))
+        if self.always_thinks(model):
+            return True
+        if _names(self.models_without_thinking, model) or self.switched_off(request):
+            return False
+        if any(request.get(switch) is not None for switch in self.thinking_on):
+            return True
+        if self.efforts and (effort := request.get("reasoning_effort")):
+            return bool(effort != "none")
+        return self.thinks_by_default and not _names(self.models_off_by_default, model)
+
+    def switched_off(self, request: Json) -> bool:
+        return _holds(request, self.thinking_off)
+
+
+def _names(pattern: str, model: str) -> bool:
+    return bool(pattern and re.match(pattern, model))
+
+
+def _holds(whole: object, part: object) -> bool:
+    if isinstance(part, dict):
+        return all(_holds(as_object(whole).get(key), value) for key, value in part.items())
+    return whole == part

@@ -1,0 +1,130 @@
+"""Rules on the JSON Schema of a tool's parameters."""
+
+from collections.abc import Iterator
+
+from toolstep.core.text import Text
+from toolstep.core.wire import Json, as_list, dumps
+from toolstep.doctor.edits import Path, drop, put, value_at
+from toolstep.doctor.rule import Case, Fault, Fix, fix, rule
+from toolstep.doctor.schemas import flaws, subschemas
+
+_JSON_TYPES = {
+    "str": "string",
+    "int": "integer",
+    "float": "number",
+    "bool": "boolean",
+    "list": "array",
+    "dict": "object",
+}
+_JSON_TYPES |= {name: name for name in _JSON_TYPES.values()}
+
+
+def parameters_of(index: int) -> Path:
+    return ("tools", index, "function", "parameters")
+
+
+def nodes(case: Case, *, strict_only: bool = False) -> Iterator[tuple[Path, Json]]:
+    """Every schema in every tool, however deep."""
+    for index, function in enumerate(case.functions):
+        if function.get("strict") or not strict_only:
+            yield from subschemas(function.get("parameters"), parameters_of(index))
+
+
+def facts_at(case: Case, path: Path) -> Json:
+    """The ways in which providers name a place in a schema."""
+    inner = tuple(map(str, path[4:]))
+    name = case.functions[int(path[1])].get("name")
+    return {"name": name, "context": inner, "dotted": ".".join(inner) or "root"}
+
+
+@rule(
+    Text(
+        "The tool's parameters are not a valid JSON Schema of type object.",
+        "工具的 parameters 不是 type 为 object 的合法 JSON Schema。",
+    ),
+    Text(
+        "Hand-written schemas often have Python's type names, or required as a flag. "
+        'For a tool without parameters, send {"type": "object", "properties": {}}.',
+        "手写的 schema 常误用 Python 的类型名，或把 required 写成布尔值。"
+        '没有参数的工具请发送 {"type": "object", "properties": {}}。',
+    ),
+)
+def schema_invalid(case: Case) -> Iterator[Fault]:
+    unread = case.request.get("tool_choice") == "none"
+    checked_as_strict = case.on_beta and "strict-schema" in case.profile.rules
+    for index, function in enumerate(case.functions):
+        schema = function.get("parameters")
+        if schema is None or (checked_as_strict and function.get("strict")):
+            continue
+        for flaw in flaws(schema):
+            path = parameters_of(index) + flaw.path
+            facts = {"name": function.get("name"), "problem": flaw.problem}
+            detail = Text(f"({flaw.problem[:200]})", f"（{flaw.problem[:200]}）")
+            yield Fault(path, _mended(case, path, flaw.path), facts, detail, tolerated=unread)
+
+
+def _mended(case: Case, path: Path, inner: Path) -> Fix:
+    value = value_at(case.request, path)
+    meant = _JSON_TYPES.get(value.lower()) if isinstance(value, str) else None
+    new: object
+    match inner:
+        case () if isinstance(value, dict) and value.get("type") in (None, ["object"]):
+            return fix(
+                "Set type to object.", "把 type 设为 object。", put((*path, "type"), "object")
+            )
+        case () if isinstance(value, dict):
+            return fix(
+                "Wrapped the schema in an object, under an invented parameter named value.",
+                "把 schema 包进了一个对象，并虚构了参数名 value。",
+                put(
+                    path, {"type": "object", "properties": {"value": value}, "required": ["value"]}
+                ),
+            )
+        case (*_, "properties", _):
+            new = {"type": meant} if meant else {}
+        case (*_, "type") if meant:
+            new = meant
+        case (*_, "required") if isinstance(value, str):
+            new = [value]
+        case (*_, "required") if as_list(value):
+            new = list(dict.fromkeys(name for name in value if isinstance(name, str)))
+        case _:
+            return fix("Dropped it from the schema.", "从 schema 中删除了该项。", drop(path))
+    return fix(f"Set it to {dumps(new)}.", f"改为 {dumps(new)}。", put(path, new))
+
+
+@rule(
+    Text(
+        "An array has no items. Reports disagree on whether that is refused.",
+        "数组缺少 items。是否会被拒绝，各方报告不一。",
+    ),
+    Text(
+        "A Python tuple gives this. Use list[...] or separate parameters.",
+        "Python 的 tuple 会生成这种 schema，请改用 list[...] 或拆成多个参数。",
+    ),
+)
+def array_without_items(case: Case) -> Iterator[Fault]:
+    for path, node in nodes(case):
+        if node.get("type") == "array" and "items" not in node:
+            yield Fault(path, None, facts_at(case, path))
+
+
+@rule(
+    Text("A schema has both type and anyOf.", "同一层 schema 同时带有 type 和 anyOf。"),
+    Text("Put type inside each branch of anyOf.", "请把 type 写到 anyOf 的各个分支里。"),
+)
+def type_beside_anyof(case: Case) -> Iterator[Fault]:
+    for path, node in nodes(case):
+        if "type" in node and (branches := as_list(node.get("anyOf"))):
+            edits = (
+                put((*path, "anyOf", n, "type"), node["type"])
+                for n, branch in enumerate(branches)
+                if isinstance(branch, dict) and "type" not in branch
+            )
+            moved = fix(
+                "Moved type into the branches.",
+                "把 type 移入了各分支。",
+                drop((*path, "type")),
+                *edits,
+            )
+            yield Fault(path, moved, facts_at(case, path))

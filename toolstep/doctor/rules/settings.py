@@ -1,0 +1,228 @@
+"""Rules on tool_choice, thinking, sampling and the format of the reply."""
+
+from collections.abc import Iterator
+from math import ulp
+
+from toolstep.core.text import Text
+from toolstep.core.wire import as_list, as_object, content_of
+from toolstep.doctor.edits import drop, insert, put
+from toolstep.doctor.rule import Case, Fault, Fix, fix, rule
+
+_CHOICE = ("tool_choice",)
+_TO_AUTO = fix(
+    "Set tool_choice to auto, so the model may now answer without a call.",
+    "把 tool_choice 改为 auto，模型因此可能不调用工具而直接回答。",
+    put(_CHOICE, "auto"),
+)
+_RANGES = {
+    "frequency_penalty": (-2, 2, "[-2, 2]"),
+    "presence_penalty": (-2, 2, "[-2, 2]"),
+    "temperature": (0, 2, "[0, 2]"),
+    "top_p": (ulp(0), 1, "(0, 1.0]"),
+    "max_tokens": (1, 393216, "[1, 393216]"),
+    "top_logprobs": (0, 20, "[0, 20]."),
+}
+_IGNORED = {
+    "enable_thinking": Text(
+        'Its switch is thinking: {"type": …}.', '对应的开关是 thinking: {"type": …}。'
+    ),
+    "max_completion_tokens": Text("It reads max_tokens.", "它只认 max_tokens。"),
+    "parallel_tool_calls": Text("Parallel calls stay possible.", "模型仍可能并行调用。"),
+    "extra_body": Text("Its fields belong at the top level.", "其中的字段应放在请求顶层。"),
+}
+
+
+def _without(field: str) -> Fix:
+    return fix(f"Dropped {field}.", f"删除了 {field}。", drop((field,)))
+
+
+def _forces(case: Case) -> bool:
+    return case.request.get("tool_choice") == "required" or case.chosen_name is not None
+
+
+@rule(
+    Text("tool_choice names a tool that is not in tools.", "tool_choice 指定的工具不在 tools 中。"),
+    Text(
+        "Check the spelling: LangChain sends the name as you typed it.",
+        "请检查拼写：LangChain 会原样发送你写的名字。",
+    ),
+)
+def choice_unknown_tool(case: Case) -> Iterator[Fault]:
+    chosen = case.chosen_name
+    if chosen is not None and case.functions and all(chosen != name for _, name in case.names):
+        yield Fault(_CHOICE, _TO_AUTO, {"name": chosen})
+
+
+@rule(
+    Text("A tool call cannot be forced while thinking is on.", "思考模式下不能强制调用工具。"),
+    Text(
+        "Use tool_choice auto, or turn thinking off for this request. "
+        "LangChain's with_structured_output forces a call without saying so.",
+        "请改用 tool_choice auto，或对这次请求关闭思考模式。"
+        "LangChain 的 with_structured_output 会隐式地强制调用。",
+    ),
+)
+def forced_choice_thinking(case: Case) -> Iterator[Fault]:
+    if case.functions and _forces(case) and case.profile.thinks(case.request):
+        yield Fault(_CHOICE, _TO_AUTO, {"choice": "specified" if case.chosen_name else "required"})
+
+
+@rule(
+    Text("tool_choice is set, but there are no tools.", "设置了 tool_choice，却没有提供工具。"),
+    Text("Send tool_choice only together with tools.", "请只在带有 tools 时发送 tool_choice。"),
+)
+def choice_without_tools(case: Case) -> Iterator[Fault]:
+    if case.request.get("tool_choice") is not None and not case.functions:
+        yield Fault(_CHOICE, _without("tool_choice"))
+
+
+_ASK_INSTEAD = Text(
+    "Offer only the tools that may be called, and say in the prompt what you want.",
+    "请只提供允许调用的工具，并在提示词中说明要求。",
+)
+
+
+@rule(
+    Text("This provider supports only tool_choice auto.", "该服务商只支持 tool_choice auto。"),
+    _ASK_INSTEAD,
+)
+def choice_unsupported(case: Case) -> Iterator[Fault]:
+    if case.request.get("tool_choice") not in (None, "auto"):
+        yield Fault(_CHOICE, _TO_AUTO)
+
+
+@rule(
+    Text("A named tool_choice may be treated as auto.", "指定工具的 tool_choice 可能被当作 auto。"),
+    _ASK_INSTEAD,
+)
+def named_choice_ignored(case: Case) -> Iterator[Fault]:
+    if case.chosen_name is not None:
+        yield Fault(_CHOICE)
+
+
+@rule(
+    Text("This model cannot turn thinking off.", "该模型无法关闭思考模式。"),
+    Text(
+        "Leave the switch out, ask for a low effort, or use another model.",
+        "请去掉这个开关、改用较低的思考强度，或换一个模型。",
+    ),
+)
+def thinking_always_on(case: Case) -> Iterator[Fault]:
+    profile = case.profile
+    if profile.switched_off(case.request) and profile.thinks(case.request):
+        for switch in profile.thinking_off:
+            yield Fault((switch,), _without(switch))
+
+
+@rule(
+    Text("A sampling value is out of range.", "采样参数超出了取值范围。"),
+    Text(
+        "It may be a default that was meant for another provider.",
+        "它可能是为其他服务商准备的默认值。",
+    ),
+)
+def value_out_of_range(case: Case) -> Iterator[Fault]:
+    for field, (low, high, shown) in _RANGES.items():
+        value = case.request.get(field)
+        if isinstance(value, int | float) and not low <= value <= high:
+            capped = fix(f"Set it to {high}.", f"改为 {high}。", put((field,), high))
+            mend = capped if value > high else _without(field)
+            yield Fault((field,), mend, {"field": field, "range": shown})
+
+
+@rule(
+    Text("Only n = 1 is supported.", "只支持 n = 1。"),
+    Text("Send one request per answer.", "需要多个回答时，请分多次请求。"),
+)
+def several_choices(case: Case) -> Iterator[Fault]:
+    if case.request.get("n") not in (None, 1):
+        yield Fault(("n",), _without("n"))
+
+
+@rule(
+    Text("There are more than 16 stop strings.", "stop 字符串超过了 16 个。"),
+    Text("Keep the ones that matter.", "请只保留必要的几个。"),
+)
+def stop_too_long(case: Case) -> Iterator[Fault]:
+    if len(stops := as_list(case.request.get("stop"))) > 16:
+        cut = fix("Dropped all but the first 16.", "只保留了前 16 个。", put(("stop",), stops[:16]))
+        yield Fault(("stop",), cut, {"count": len(stops)})
+
+
+@rule(
+    Text("top_logprobs is set without logprobs.", "设置了 top_logprobs，却没有开启 logprobs。"),
+    Text("Set logprobs to true, or leave both out.", "请把 logprobs 设为 true，或两者都不设置。"),
+)
+def logprobs_off(case: Case) -> Iterator[Fault]:
+    if case.request.get("top_logprobs") is not None and not case.request.get("logprobs"):
+        yield Fault(("top_logprobs",), _without("top_logprobs"))
+
+
+@rule(
+    Text(
+        "stream_options is set, but the request does not stream.",
+        "非流式请求却设置了 stream_options。",
+    ),
+    Text("Send it only with stream: true.", "请只在 stream 为 true 时发送它。"),
+)
+def stream_options_alone(case: Case) -> Iterator[Fault]:
+    if case.request.get("stream_options") is not None and not case.request.get("stream"):
+        yield Fault(("stream_options",), _without("stream_options"))
+
+
+def _format_is(case: Case, kind: str) -> bool:
+    return as_object(case.request.get("response_format")).get("type") == kind
+
+
+@rule(
+    Text(
+        "A response_format of type json_schema is not offered.",
+        "不支持 json_schema 类型的 response_format。",
+    ),
+    Text(
+        "Use json_object, or a tool. In LangChain, give with_structured_output another method.",
+        "请改用 json_object 或工具调用。LangChain 用户请给 with_structured_output 指定其他 method。",
+    ),
+)
+def json_schema_format(case: Case) -> Iterator[Fault]:
+    if _format_is(case, "json_schema"):
+        loosened = fix(
+            "Asked for json_object, and dropped the schema. Describe it in the prompt.",
+            "改用 json_object 并删除了 schema，请在提示词中描述所需结构。",
+            put(("response_format",), {"type": "json_object"}),
+        )
+        yield Fault(("response_format",), loosened)
+
+
+@rule(
+    Text("JSON output needs the word json in the prompt.", "JSON 输出要求提示词中出现 json 一词。"),
+    Text("Ask for JSON in a message, with an example.", "请在消息中要求输出 JSON，并给出示例。"),
+)
+def json_word_missing(case: Case) -> Iterator[Fault]:
+    texts = (content_of(message).lower() for message in case.messages)
+    if _format_is(case, "json_object") and case.messages and not any("json" in t for t in texts):
+        asked = fix(
+            "Invented a system message that asks for JSON.",
+            "虚构了一条要求输出 JSON 的 system 消息。",
+            insert(("messages", 0), {"role": "system", "content": "Reply in JSON."}),
+        )
+        yield Fault(("response_format",), asked)
+
+
+@rule(
+    Text("DeepSeek ignores this field without saying so.", "DeepSeek 会静默忽略这个字段。"),
+    Text("It was meant for another provider, or for the SDK.", "它是给其他服务商或 SDK 用的。"),
+)
+def field_ignored(case: Case) -> Iterator[Fault]:
+    for field, detail in _IGNORED.items():
+        if field in case.request:
+            yield Fault((field,), detail=detail)
+
+
+@rule(
+    Text("temperature does nothing while thinking is on.", "思考模式下 temperature 不起作用。"),
+    Text("Leave it out, or turn thinking off.", "请去掉它，或关闭思考模式。"),
+)
+def temperature_thinking(case: Case) -> Iterator[Fault]:
+    if case.request.get("temperature") is not None and case.profile.thinks(case.request):
+        yield Fault(("temperature",))
