@@ -11,7 +11,7 @@ from uuid import uuid4
 from toolstep.core import limits
 from toolstep.core.profiles import DEEPSEEK
 from toolstep.core.text import ToolstepError
-from toolstep.core.wire import Json, as_object, dumps, error_body, loads
+from toolstep.core.wire import Json, dumps, error_body, loads
 from toolstep.doctor.check import refusal
 from toolstep.simulator.completion import Completion
 from toolstep.simulator.planner import plan
@@ -40,12 +40,6 @@ def _refused(message: str) -> Response:
         return _json(error_body(message), 400)
     body = error_body(f"{message} (request_id: {uuid4()})")
     return _json(body, 400, "application/octet-stream")
-
-
-def _thinks(request: Json) -> bool:
-    if switch := as_object(request.get("thinking")).get("type"):
-        return bool(switch != "disabled")
-    return request.get("reasoning_effort") != "none" and request["model"] != "deepseek-chat"
 
 
 class Simulator:
@@ -81,7 +75,7 @@ class Simulator:
             )
         if message := refusal(request, base_url, self._issued.__contains__):
             return _refused(message)
-        completion = Completion.of(request, plan(request), _thinks(request), self._issue_id)
+        completion = Completion.of(request, plan(request), DEEPSEEK.thinks(request), self._issue_id)
         if request.get("stream"):
             return Response(200, "text/event-stream; charset=utf-8", completion.events())
         return _json(completion.whole())

@@ -1,11 +1,12 @@
 """Choosing the tools for a question, by the words that it shares with their schemas."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from toolstep.simulator.planner.arguments import Filled, Filler
+from toolstep.simulator.planner.arguments import Filled, fill
 from toolstep.simulator.planner.tools import DESCRIPTION, NAME, Parameter, Tool
-from toolstep.simulator.planner.words import COMMON, OPERATORS, Token, terms_of
+from toolstep.simulator.planner.words import COMMON, OPERATORS, Token, terms_of, tokenize
 
 _ENOUGH = 1.4
 """The evidence for a call: one word of the description, or two Chinese characters of it."""
@@ -13,6 +14,8 @@ _ENOUGH_TO_ASK = 2.2
 _ENOUGH_FOR_WHY = 5.0
 """A question that wants an explanation rarely wants a tool."""
 _FINALISTS = 8
+_TELLING = frozenset({"quote", "said", "code", "number"})
+"""A question that holds such a value, and fills a tool's parameters, needs less evidence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +41,13 @@ class Chooser:
         self.tools = tools
         self._spread = Counter(term for tool in tools for term in tool.weights)
 
-    def intents(self, text: str, tokens: list[Token]) -> list[Intent]:
+    def intents(self, text: str) -> list[Intent]:
         """The best tool, and another for each clause that asks for something else."""
+        tokens = tokenize(text)
         main = self.best(text, tokens)
+        takes_text = main and any(p.kind == "text" for p in main.tool.parameters)
+        if not takes_text and (plain := re.sub(r"：|:(?![\d/])", " ", text)) != text:
+            return self.intents(plain)  # The colon did not introduce a quotation.
         if main is None:
             return []
         clauses: list[list[Token]] = [[]]
@@ -63,36 +70,41 @@ class Chooser:
         found = [self.intent(tool, text, own) for tool, own in groups]
         return [_shared(intent, found) for intent in found]
 
-    def best(self, text: str, tokens: list[Token], forced: bool = False) -> Intent | None:
+    def best(
+        self, text: str, tokens: list[Token], forced: bool = False, beside: Intent | None = None
+    ) -> Intent | None:
         asked = terms_of(tokens) | ({"calculate"} if operations(tokens) else set())
-        related = self.tools if forced else [t for t in self.tools if self._relates(t, asked)]
+        related = (t for t in self.tools if forced or asked & t.options or t.weights.keys() & asked)
         scored = [(self._score(tool, tokens), tool) for tool in related]
         ranked = []
         for (rank, evidence), tool in sorted(scored, key=lambda s: -s[0][0])[:_FINALISTS]:
-            intent = self.intent(tool, text, tokens)
+            intent = _shared(self.intent(tool, text, tokens), [beside] if beside else [])
             enough = _ENOUGH_TO_ASK if intent.missing else _ENOUGH
+            if not intent.missing and any(token.kind in _TELLING for token in tokens):
+                evidence += _ENOUGH / 2 * bool(evidence and intent.calls[0])
             if forced or evidence >= (_ENOUGH_FOR_WHY if "why" in asked else enough):
                 unasked = len(tool.named - asked) / 20
-                fit = len(intent.calls[0]) / 4 - bool(intent.missing) * 1.5 - unasked
+                numbers = sum(type(value) in (int, float) for value in intent.calls[0].values())
+                fit = (
+                    len(intent.calls[0]) / 4
+                    + min(numbers, 1)
+                    - bool(intent.missing) * 1.5
+                    - unasked
+                )
                 ranked.append((rank + fit, intent))
         return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
     def intent(self, tool: Tool, text: str, tokens: list[Token]) -> Intent:
         matched = tuple(token for token in tokens if _worth(tool, token)[0] >= 1)
-        return Intent(tool, matched, Filler(tool, text, tokens).calls())
-
-    @staticmethod
-    def _relates(tool: Tool, asked: frozenset[str]) -> bool:
-        options = (terms for p in tool.parameters for _, terms in p.options)
-        return any(term in tool.weights for term in asked) or any(asked & own for own in options)
+        return Intent(tool, matched, fill(tool, text, tokens))
 
     def _owner(self, text: str, clause: list[Token], main: Intent) -> Tool | None:
         """Another tool needs a telling word that the main one does not account for."""
-        own = self.best(text, clause)
+        own = self.best(text, clause, beside=main)
         if own is None or own.tool is main.tool:
-            return own and own.tool
-        news = any(_worth(own.tool, t)[0] > max(_worth(main.tool, t)[0], 1) for t in own.matched)
-        return own.tool if news or operations(clause) else None
+            return own.tool if own else None
+        telling = any(_worth(own.tool, t)[0] > max(_worth(main.tool, t)[0], 1) for t in own.matched)
+        return own.tool if telling or operations(clause) else None
 
     def _score(self, tool: Tool, tokens: list[Token]) -> tuple[float, float]:
         """How it ranks among the tools, and how much suggests that it is wanted at all."""
@@ -104,11 +116,10 @@ class Chooser:
         if "search" in terms_of(tokens) & tool.named:
             evidence += DESCRIPTION * any(p.kind == "text" for p in tool.parameters)
         if wanted := set(operations(tokens)):
-            offered = {term for p in tool.parameters for _, terms in p.options for term in terms}
-            able = (offered | tool.named) & OPERATORS.keys()
+            able = (tool.options | tool.named) & OPERATORS.keys()
             if any(p.kind == "expression" for p in tool.parameters):
                 return rank + 2 * NAME, evidence + NAME
-            if able and not able & wanted and len(tool.named & COMMON) == 0:
+            if able and not able & wanted and not tool.named & COMMON:
                 return 0, 0
         return rank, evidence
 
@@ -118,7 +129,7 @@ def _worth(tool: Tool, token: Token) -> tuple[float, str]:
     best = (0.0, "")
     for term in token.terms:
         weight: float = tool.weights.get(term, 0)
-        if any(term in terms for p in tool.parameters for _, terms in p.options):
+        if term in tool.options:
             weight = max(weight, DESCRIPTION * (token.kind not in {"filler", "number"}))
         if token.kind == "filler" and (token.text.isascii() or term not in tool.named):
             continue

@@ -103,7 +103,8 @@ class _Planner:
     def _forced(self) -> _Move:
         question = self.turn.question
         closest = self.chooser.best(question, tokenize(question), forced=True)
-        move = _call(self._intents(_steps(question)[0], []) or [closest] * bool(closest), question)
+        assert closest, "a forced choice always has a tool"
+        move = _call(self._intents(_steps(question)[0], []) or [closest], question)
         return replace(move, reasoning=phrasing.FORCED + move.reasoning)
 
     def _free(self) -> _Move:
@@ -154,7 +155,7 @@ class _Planner:
                 step = f"{number} {step}"
         past = [result for turn in self.earlier for results in turn.rounds for result in results]
         past += done
-        intents = self.chooser.intents(step, tokenize(step))
+        intents = self.chooser.intents(step)
         if not intents or any(intent.missing for intent in intents):
             intents = self._clarified(step) or intents or self._followed(step, past)
         return [_recalled(intent, past) for intent in intents]
@@ -162,11 +163,7 @@ class _Planner:
     def _clarified(self, step: str) -> list[Intent]:
         """The last question, if it lacked an argument that this message gives."""
         before = self.earlier[-1] if self.earlier else _Turn("")
-        asked = (
-            []
-            if before.rounds
-            else self.chooser.intents(before.question, tokenize(before.question))
-        )
+        asked = [] if before.rounds else self.chooser.intents(before.question)
         for intent in asked:
             if intent.missing:
                 given = self.chooser.intent(intent.tool, step, tokenize(step)).calls[0]

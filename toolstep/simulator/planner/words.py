@@ -15,8 +15,9 @@ OPERATORS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
 @dataclass(frozen=True, slots=True)
 class Token:
     kind: str
-    """`word`, `name` (capitalised), `char` (of an unknown Chinese word), `filler`, `break`,
-    `then`, `operator`, or a kind of value such as `date`."""
+    """`word`, `name` (capitalised), `char` (of an unknown Chinese word), `edge` (beside one),
+    `asked` (as in 冷不冷), `filler`, `break`, `then`, `operator`,
+    or a kind of value such as `date`."""
     text: str
     start: int
     terms: frozenset[str] = frozenset()
@@ -30,13 +31,13 @@ def _stem(word: str) -> str:
     if len(word) <= 3 or word == "news":
         return word
     word = re.sub(r"ies$", "y", word)
-    word = re.sub(r"(?<=\w{3})(?:ing|ed|(?<!s)s)$", "", word)
+    word = re.sub(r"(?<=\w{3})(?:ings?|ed|(?<!s)s)$", "", word)
     return re.sub(r"(?<=\w{3})e$|(?<=(\w))\1$", "", word)
 
 
 _LINES = files(__package__).joinpath("lexicon.txt").read_text(encoding="utf-8").splitlines()
 _ROWS = [line.split() for line in _LINES if line[0] != "#"]
-_FILLERS, _BEFORE, _AFTER, _WHOLE, _COMMON = (frozenset(row[1:]) for row in _ROWS[:5])
+_FILLERS, BEFORE, AFTER, _WHOLE, _COMMON = (frozenset(row[1:]) for row in _ROWS[:5])
 _GROUPS = _ROWS[5:]
 _MEANINGS: defaultdict[str, set[str]] = defaultdict(set)
 for _group in _GROUPS:
@@ -70,14 +71,14 @@ _SCANNER = re.compile(
 _SIGNS = {"add": "+加", "subtract": "-减", "multiply": "*×xXtT乘", "divide": "/÷除"}
 
 
-def _meanings(word: str) -> frozenset[str]:
+def meanings_of(word: str) -> frozenset[str]:
     stem = _stem(word.lower())
     meanings = _MEANINGS.get(stem, set())
-    return frozenset({stem, *meanings, *(["currency"] if meanings & CURRENCIES else [])})
+    return frozenset({stem, *meanings, *(["currency", "money"] if meanings & CURRENCIES else [])})
 
 
 def _token(kind: str, text: str, start: int, opens: bool) -> Token:
-    terms = _meanings(text)
+    terms = meanings_of(text)
     if kind == "operator":
         terms = frozenset(name for name, signs in _SIGNS.items() if text[0] in signs)
     elif kind == "word" and not opens and text != text.lower() and text != "I":
@@ -85,7 +86,7 @@ def _token(kind: str, text: str, start: int, opens: bool) -> Token:
     elif kind == "word" and text.lower() in _FILLERS:
         kind = "filler"
     elif kind == "word" and re.fullmatch(r"(.)[不没]\1", text):
-        kind, terms = "filler", _meanings(text[0])
+        kind, terms = "asked", meanings_of(text[0])
     elif kind in {"url", "email"}:
         terms = frozenset({kind})
     return Token(kind, text, start, terms)
@@ -94,18 +95,20 @@ def _token(kind: str, text: str, start: int, opens: bool) -> Token:
 def _unknown(run: list[Token], counted: bool) -> Iterator[Token]:
     """Chinese has no spaces, so an unknown word matches by its pairs of characters."""
     text = "".join(char.text for char in run)
-    first, last = int(counted and text[0] in literals.MEASURES), len(run)
-    while text[first : first + 1] in _BEFORE and last - first != 2:
+    measured = int(counted and text[0] in literals.MEASURES)
+    first, last = measured, len(run)
+    while text[first : first + 1] in BEFORE and last - first != 2:
         first += 1
-    while last > first and text[last - 1] in _AFTER and last - first != 2:
+    while last > first and text[last - 1] in AFTER and last - first != 2:
         last -= 1
-    if set(text[first:last]) <= _BEFORE:
+    if set(text[first:last]) <= BEFORE:
         first = last
     for at, char in enumerate(run):
         pairs = {text[max(at - 1, 0) : at + 1], text[at : at + 2], char.text}
         inside = first <= at < last
         alone = char.terms if not inside or last - first <= 2 else frozenset()
-        yield replace(char, kind="char" if inside else "edge", terms=alone | pairs)
+        kind = "char" if inside else "filler" if at < measured else "edge"
+        yield replace(char, kind=kind, terms=alone | pairs)
 
 
 def tokenize(text: str) -> list[Token]:
@@ -115,7 +118,9 @@ def tokenize(text: str) -> list[Token]:
         opens = not (tokens or run) or (not run and tokens[-1].text in ".?!\n")
         token = _token(found.lastgroup or "", found[0], found.start(), opens)
         if run and (token.kind != "char" or token.start > run[-1].end):
-            tokens += _unknown(run, counted=bool(tokens) and tokens[-1].kind == "number")
+            tokens += _unknown(
+                run, counted=any(t.kind == "number" or t.text == "几" for t in tokens[-1:])
+            )
             run = []
         (run if token.kind == "char" else tokens).append(token)
     return tokens
