@@ -171,8 +171,9 @@ class _Filler:
         return [first | change for _, change in sorted(changes.items())] or [first]
 
     def _parallel(self, one: Value, other: Value) -> bool:
-        if {one.kind, other.kind} not in ({"phrase"}, {"phrase", "name"}):
-            return one.kind == other.kind and one.kind not in {"echo", "hint"}
+        kinds = {one.kind, other.kind}
+        if kinds not in ({"phrase"}, {"phrase", "name"}):
+            return kinds == {"code", "number"} or len(kinds - {"echo", "hint"}) == len(kinds) == 1
         # Any stray word is a phrase, so one counts only in a list or in a clause like the first.
         low, high = sorted((one.at, other.at), key=min)
         between, tail = self.tokens[low.stop : high.start], self.tokens[high.stop :]

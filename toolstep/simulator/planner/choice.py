@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from toolstep.simulator.planner.arguments import Filled, fill
+from toolstep.simulator.planner.literals import MEASURES
 from toolstep.simulator.planner.tools import DESCRIPTION, NAME, Parameter, Tool
 from toolstep.simulator.planner.words import COMMON, OPERATORS, Token, terms_of, tokenize
 
@@ -112,7 +113,7 @@ class Chooser:
         for token in {token.text.lower(): token for token in tokens}.values():
             worth, term = _worth(tool, token)
             rank += worth * (1 + 1 / max(self._spread[term], 1))
-            evidence += worth * (tool.weights.get(term, 0) != 1 and term not in COMMON)
+            evidence += worth * (tool.weights.get(term, 0) != 1 and not _is_common(token, term))
         if "search" in terms_of(tokens) & tool.named:
             evidence += DESCRIPTION * any(p.kind == "text" for p in tool.parameters)
         if wanted := set(operations(tokens)):
@@ -122,6 +123,12 @@ class Chooser:
             if able and not able & wanted and not tool.named & COMMON:
                 return 0, 0
         return rank, evidence
+
+
+def _is_common(token: Token, term: str) -> bool:
+    if token.kind == "char":
+        return term in COMMON or (term.isascii() and token.text in MEASURES)
+    return term in COMMON or (not term.isascii() and bool(token.terms & COMMON))
 
 
 def _worth(tool: Tool, token: Token) -> tuple[float, str]:
@@ -135,7 +142,7 @@ def _worth(tool: Tool, token: Token) -> tuple[float, str]:
             continue
         if token.kind in {"char", "edge"} and not term.isascii():
             weight *= 0.6 if len(term) > 1 else 0.36 * (token.kind == "char")
-        if term in COMMON or token.kind in {"date", "email", "url"}:
+        if _is_common(token, term) or token.kind in {"date", "email", "url"}:
             weight *= 0.4
         best = max(best, (weight, term))
     return best

@@ -17,7 +17,8 @@ from toolstep.simulator.planner.words import HAN, tokenize
 LONGEST_QUESTION = 2000
 _REMEMBERED_TURNS = 4
 _FOLLOWS = re.compile(
-    r"^\W*(?:and|also|now|same|(?:what|how) about)\b|^那|^还有|^换成|呢\W*$", re.I
+    r"^(?:and (?!wh|how|is |do|can )|(?:and )?(?:what|how) about |same for |换成)|^.{1,12}呢\W*$",
+    re.I,
 )
 _RETRY = re.compile(r"retry|try (?:\w+ )?(?:again|once more)|重试|再试", re.I)
 _NO_RETRY = re.compile(rf"(?:not|n't|never|不要|不得|禁止|别|勿) ?(?:{_RETRY.pattern})", re.I)
@@ -143,18 +144,17 @@ class _Planner:
             return _Move(
                 phrasing.why(unready) + phrasing.lacking(unready), phrasing.asking(unready)
             )
-        numeric = sum(p.kind == "number" for p in intents[0].tool.parameters) == 2
-        if numeric and len(operations(tokenize(step))) > sum(len(i.calls) for i in intents):
+        if _outnumbered(intents, step):
             return _Move(phrasing.why(intents[0]), phrasing.ONE_OPERATION)
         return _call(intents, step)
 
     def _intents(self, step: str, done: list[Result]) -> list[Intent]:
-        if done and isinstance(number := parsed(done[-1].text), int | float):
-            tokens = tokenize(f"{number} {step}")
-            if operations(tokens) and not operations(tokenize(step)):
-                step = f"{number} {step}"
         past = [result for turn in self.earlier for results in turn.rounds for result in results]
         past += done
+        if past and isinstance(number := parsed(past[-1].text), int | float):
+            continued = f"{number} {step.lower()}"  # "Multiply that by 2"
+            if operations(tokenize(continued)) and not operations(tokenize(step)):
+                step = continued
         intents = self.chooser.intents(step)
         if not intents or any(intent.missing for intent in intents):
             intents = self._clarified(step) or intents or self._followed(step, past)
@@ -175,13 +175,18 @@ class _Planner:
 
     def _followed(self, step: str, past: list[Result]) -> list[Intent]:
         """ "And Rome?" repeats the last call with what is new."""
-        last = past[-1].call if past and _FOLLOWS.search(step) else None
-        for tool in self.tools:
-            if last and tool.name == last.name:
-                intent = self.chooser.intent(tool, step, tokenize(step))
-                kept = {(key,): value for key, value in as_object(parsed(last.arguments)).items()}
-                calls = [kept | call for call in intent.calls if call]
-                return [replace(intent, calls=calls)] if calls else []
+        if not past or not _FOLLOWS.search(step):
+            return []
+        last = past[-1].call
+        kept = {(key,): value for key, value in as_object(parsed(last.arguments)).items()}
+        # Another tool of the same subject may take what is new, as a forecast takes "tomorrow".
+        subject = next((tool.named for tool in self.tools if tool.name == last.name), frozenset())
+        related = (tool for tool in self.tools if subject and subject <= tool.named)
+        for tool in sorted(related, key=lambda tool: tool.name != last.name):
+            intent = self.chooser.intent(tool, step, tokenize(step))
+            own = {p.path: kept[p.path] for p in tool.parameters if p.path in kept}
+            if calls := [own | call for call in intent.calls if call]:
+                return [replace(intent, calls=calls)]
         return []
 
 
@@ -191,6 +196,15 @@ def _steps(question: str) -> list[str]:
     starts, ends = [0, *(cut.end for cut in cuts)], [*(cut.start for cut in cuts), len(question)]
     steps = (question[start:end] for start, end in zip(starts, ends, strict=True))
     return [step for step in steps if step.strip()] or [question]
+
+
+def _outnumbered(intents: list[Intent], step: str) -> bool:
+    """Whether a tool of two operands would get only part of "2 + 3 * 4" or "add 1, 2 and 3"."""
+    tokens = tokenize(step)
+    wanted, numbers = len(operations(tokens)), sum(token.kind == "number" for token in tokens)
+    kinds = [p.kind for p in intents[0].tool.parameters if p.kind != "enum"]
+    calls = sum(len(intent.calls) for intent in intents)
+    return kinds == ["number"] * 2 and wanted > 0 and (wanted > calls or numbers < 2 * calls)
 
 
 def _recalled(intent: Intent, past: list[Result]) -> Intent:
@@ -207,10 +221,14 @@ def _key(call: ToolCall) -> tuple[str, object]:
 
 
 def _guess(parameter: Parameter, question: str) -> object:
-    blank = {"number": parameter.schema.get("minimum", 1), "object": {}}
-    hints = [option for option, _ in parameter.options] or parameter.examples
-    text = literals.read_date("today") if parameter.kind == "date" else question.strip()
-    guess = blank.get(parameter.kind, hints[0] if hints else text)
+    by_kind = {
+        "number": parameter.schema.get("minimum", 1),
+        "object": {},
+        "date": literals.read_date("today"),
+        "place": "北京" if re.search(HAN, question) else "Beijing",
+    }
+    hints = [*(option for option, _ in parameter.options), *parameter.examples, question.strip()]
+    guess = by_kind.get(parameter.kind, hints[0])
     return [guess] if parameter.many else guess
 
 

@@ -67,7 +67,7 @@ def why(intent: Intent) -> Text:
         joined = before is not None and before.end == token.start
         words.append(words.pop() + token.text if joined else token.text)
     if not (words := list(dict.fromkeys(words))[:4]):
-        return Text(f"I will use {name}.", f"我会使用 {name}。")
+        return Text(f"The nearest tool that I have is {name}.", f"手头最接近的工具是 {name}。")
     en, zh = ", ".join(f'"{word}"' for word in words), "".join(f"“{word}”" for word in words)
     return Text(f"The question says {en}, which matches {name}.", f"问题中的{zh}与 {name} 相符。")
 
@@ -140,5 +140,4 @@ def answer(results: list[Result]) -> Text:
         return Text("Sorry, that did not work.", "抱歉，没能完成。") + line
     if isinstance(parsed(line.en), int | float):
         return Text(f"The result is {line.en}.", f"结果是 {line.zh}。")
-    gap = "\n\n" * ("\n" in line.en)
-    return Text(f"Here is what came back:{gap or ' '}{line.en}", f"结果如下：{gap}{line.zh}")
+    return Text(f"Here is what came back:\n\n{line.en}", f"结果如下：\n\n{line.zh}")

@@ -15,6 +15,7 @@ from toolstep.simulator.planner.words import (
     CURRENCIES,
     OPERATORS,
     Token,
+    is_known,
     meanings_of,
     terms_of,
 )
@@ -80,17 +81,17 @@ class Reading:
         """The runs of words that neither grammar nor the tool's own vocabulary accounts for."""
         roles = [self._role(at) for at in range(len(self.tokens))]
         for at, (token, following) in enumerate(pairwise(self.tokens)):
-            unknown = roles[at] == "phrase" and len(token.terms) == 1
+            unknown = roles[at] == "phrase" and not is_known(token.text)
             if unknown and token.text.istitle() and roles[at + 1] == "name":
                 roles[at] = "name"  # "New York", at the start of a sentence
             elif at and roles[at - 1] == "name" and token.text in {"of", "the"}:
                 roles[at] = "name" * (roles[at + 1] == "name" or following.text == "the")
         for role, run in _runs(roles):
-            at = self._trimmed(run)
-            held, text = self.tokens[at.start : at.stop], self.span(at)
+            run = self._trimmed(run)
+            held, text = self.tokens[run.start : run.stop], self.span(run)
             vague = role != "name" and all(token.terms & COMMON for token in held)
             if role and not vague and [token.kind for token in held] != ["code"]:
-                yield Value("echo" if len(text) == 1 else role, text, at)
+                yield Value("echo" if len(text) == 1 else role, text, run)
 
     def free_text(self) -> Value | None:
         """The longest stretch that no other argument interrupts, without the words around it."""

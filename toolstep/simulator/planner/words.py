@@ -61,7 +61,7 @@ _KINDS = {
     r"|[a-z]+[-_]?\d[\w-]*|\d+[a-z]+\d\w*|[a-z]+(?:_\w+)+",
     "number": literals.NUMBER,
     "then": r"(?:and )?then\b|然后再?|接着|(?<=[，,])再",
-    "break": r"and\b|以及|并且|和(?!田)|[与跟及并、,，;；.。?？!！\n]",
+    "break": r"and\b|or\b|还是|或者?|以及|并且|和(?!田)|[与跟及并、,，;；.。?？!！\n]",
     "word": rf"[a-zÀ-ɏ]+|{_CHINESE}|(?P<asked>{HAN})[不没](?P=asked)",
     "char": HAN,
 }
@@ -75,6 +75,10 @@ def meanings_of(word: str) -> frozenset[str]:
     stem = _stem(word.lower())
     meanings = _MEANINGS.get(stem, set())
     return frozenset({stem, *meanings, *(["currency", "money"] if meanings & CURRENCIES else [])})
+
+
+def is_known(word: str) -> bool:
+    return _stem(word.lower()) in _MEANINGS
 
 
 def _token(kind: str, text: str, start: int, opens: bool) -> Token:
