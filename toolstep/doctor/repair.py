@@ -3,9 +3,11 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
+from pydantic_core import from_json
+
 from toolstep.core.profiles import Profile
 from toolstep.core.text import Text
-from toolstep.core.wire import Json, as_object, dumps, loads
+from toolstep.core.wire import Json, as_object, dumps
 from toolstep.doctor.check import faults, severity
 from toolstep.doctor.edits import apply, pointer
 from toolstep.doctor.rule import Case, Fault, Rule
@@ -24,7 +26,7 @@ class Repair:
 
 def repair(request: Json, profile: Profile, base_url: str = "") -> Repair | None:
     """The request with every error fixed. None if it has none, or one that cannot be fixed."""
-    draft: Json = loads(dumps(as_object(request)))
+    draft: Json = from_json(dumps(as_object(request)))  # A copy that shares no parts.
     notes: list[Text] = []
     for _ in range(_ROUNDS):
         case = Case(draft, profile, base_url)

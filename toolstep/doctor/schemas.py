@@ -7,7 +7,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from toolstep.core.wire import Json, as_list, as_object, dumps, loads
+from pydantic_core import from_json
+
+from toolstep.core.wire import Json, as_list, as_object, dumps
 from toolstep.doctor.edits import Path
 
 if TYPE_CHECKING:
@@ -51,7 +53,7 @@ def flaws(schema: object) -> tuple[Flaw, ...]:
 
 @lru_cache(maxsize=1024)
 def _flaws(text: str) -> tuple[Flaw, ...]:
-    schema = loads(text)
+    schema = from_json(text)
     found = {flaw.path: flaw for flaw in (*_against_metaschema(schema), *_unusable(schema))}
     if (kind := as_object(schema).get("type")) != "object" and ("type",) not in found:
         wanted = "schema must be a JSON Schema of 'type: \"object\"'"

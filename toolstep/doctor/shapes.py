@@ -88,7 +88,7 @@ def _string_or(items: Shape, problem: str) -> Shape:
     return shape
 
 
-def _struct(name: str, required: Fields, **optional: Shape) -> Shape:
+def _struct(name: str, required: Fields, /, **optional: Shape) -> Shape:
     fields = {**required, **optional}
 
     def shape(value: Any) -> Sequence[Misfit]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from toolstep.core.profiles import compatible
+from toolstep.core.profiles import compatible, local
 from toolstep.core.profiles.deepseek import DEEPSEEK
 from toolstep.core.profiles.openai import OPENAI
 from toolstep.core.profiles.profile import PLACEHOLDER, Policy, Price, Profile
@@ -43,9 +43,9 @@ PROFILES: dict[str, Profile] = {
         compatible.KIMI,
         compatible.GLM,
         compatible.GEMINI,
-        compatible.OLLAMA,
-        compatible.LLAMACPP,
-        compatible.VLLM,
+        local.OLLAMA,
+        local.LLAMACPP,
+        local.VLLM,
     )
 }
 

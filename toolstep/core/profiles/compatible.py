@@ -1,9 +1,8 @@
-"""The other providers, which speak OpenAI's protocol with differences of their own."""
+"""The other hosted providers, which speak OpenAI's protocol with differences of their own."""
 
 from toolstep.core.findings import Evidence
 from toolstep.core.profiles.openai import COMPATIBLE, OPENAI
 from toolstep.core.profiles.profile import THINKING_DISABLED, THINKING_ENABLED, Policy, Profile
-from toolstep.core.wire import Json
 
 OPENROUTER = Profile(
     "openrouter",
@@ -13,11 +12,18 @@ OPENROUTER = Profile(
     {"reasoning": {"effort": "medium"}},
     {"reasoning": {"effort": "none"}},
     efforts=OPENAI.efforts,
+    models_always_thinking=r"deepseek/deepseek-r1|openai/(o\d|gpt-5(-|$))"
+    r"|google/gemini-([3-9]|2\.5-pro)|moonshotai/kimi-k3|z-ai/glm-5\.3",
     source="https://openrouter.ai/docs/guides/best-practices/reasoning-tokens",
     address_pattern=r"openrouter\.ai",
     model_pattern="^(openrouter|google|anthropic|moonshotai|z-ai|x-ai)/",
     rules=COMPATIBLE
     | {
+        "thinking-always-on": Policy(
+            Evidence("reports", "https://github.com/vellum-ai/vellum-assistant/pull/32428"),
+            "Reasoning is mandatory for this endpoint and cannot be disabled",
+            "warning",
+        ),
         "reasoning-details-missing": Policy(
             Evidence("reports", "https://github.com/microsoft/agent-framework/issues/2947"),
             "Gemini models require OpenRouter reasoning details to be preserved in each request.",
@@ -33,6 +39,7 @@ QWEN = Profile(
     "DASHSCOPE_API_KEY",
     {"enable_thinking": True},
     {"enable_thinking": False},
+    models_always_thinking="qwq|qvq|.*-thinking",
     source="https://www.alibabacloud.com/help/en/model-studio/deep-thinking",
     address_pattern=r"aliyuncs\.com",
     model_pattern="qwen|qwq",
@@ -62,6 +69,7 @@ KIMI = Profile(
     "MOONSHOT_API_KEY",
     THINKING_ENABLED,
     THINKING_DISABLED,
+    efforts=("low", "high", "max"),
     thinks_by_default=True,
     models_always_thinking=r"kimi-(k3|k2\.7-code|k2-thinking)",
     models_off_by_default=r"moonshot-v1|kimi-k2-(\d|turbo)",
@@ -83,6 +91,7 @@ KIMI = Profile(
             Evidence("reports", _KIMI_DOCS),
             "tool_choice '{choice}' is incompatible with thinking enabled",
         ),
+        "thinking-always-on": Policy(Evidence("reports", _KIMI_DOCS), severity="warning"),
         "type-beside-anyof": Policy(
             Evidence("reports", "https://github.com/XiaomiMiMo/MiMo-Code/issues/488"),
             "tools.function.parameters is not a valid moonshot flavored json schema, details: "
@@ -99,11 +108,18 @@ GLM = Profile(
     "ZAI_API_KEY",
     THINKING_ENABLED,
     THINKING_DISABLED,
+    efforts=("low", "high", "max"),
+    thinks_by_default=True,
+    models_always_thinking=r"glm-5\.3",
     source="https://docs.z.ai/guides/capabilities/thinking-mode",
     address_pattern=r"bigmodel\.cn|\bz\.ai",
     model_pattern="glm",
     rules=COMPATIBLE
     | {
+        "thinking-always-on": Policy(
+            Evidence("reports", "https://docs.together.ai/docs/glm-5.3-quickstart"),
+            severity="warning",
+        ),
         "choice-unsupported": Policy(
             Evidence("documented", "https://docs.z.ai/guides/capabilities/function-calling"),
             severity="warning",
@@ -111,6 +127,7 @@ GLM = Profile(
     },
 )
 
+_GEMINI_DOCS = "https://ai.google.dev/gemini-api/docs/openai"
 GEMINI = Profile(
     "gemini",
     "Gemini",
@@ -119,12 +136,14 @@ GEMINI = Profile(
     OPENAI.thinking_on,
     OPENAI.thinking_off,
     efforts=OPENAI.efforts,
+    thinks_by_default=True,
     models_always_thinking=r"(models/)?gemini-([3-9]|2\.5-pro)",
-    source="https://ai.google.dev/gemini-api/docs/openai",
+    source=_GEMINI_DOCS,
     address_pattern=r"googleapis\.com",
     model_pattern="gemini",
     rules=COMPATIBLE
     | {
+        "thinking-always-on": Policy(Evidence("documented", _GEMINI_DOCS), severity="warning"),
         "signature-missing": Policy(
             Evidence("documented", "https://ai.google.dev/gemini-api/docs/thought-signatures"),
             "Function call is missing a thought_signature in functionCall parts.",
@@ -132,29 +151,3 @@ GEMINI = Profile(
         ),
     },
 )
-
-
-def _local(
-    name: str, label: str, port: int, source: str, *rules: str, template: bool = True
-) -> Profile:
-    def switch(on: bool) -> Json:
-        if template:
-            return {"chat_template_kwargs": {"enable_thinking": on}}
-        return OPENAI.thinking_on if on else OPENAI.thinking_off
-
-    return Profile(
-        name,
-        label,
-        f"http://localhost:{port}/v1",
-        f"{name.upper()}_API_KEY",
-        switch(True),
-        switch(False),
-        needs_key=False,
-        source=source,
-        rules=COMPATIBLE,
-    )
-
-
-OLLAMA = _local("ollama", "Ollama", 11434, "", template=False)
-LLAMACPP = _local("llamacpp", "llama.cpp", 8080, "")
-VLLM = _local("vllm", "vLLM", 8000, "")

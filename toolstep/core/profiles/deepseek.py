@@ -25,8 +25,9 @@ _DUPLICATE = "Duplicate value for 'tool_call_id' of {id} in message[{index}]"
 
 _VALIDATED = {
     "request-shape": _SHAPE + "{problem}",
-    "model-unknown": "The supported API model names are DeepSeek-V4-Pro, DeepSeek-V4.1-Flash, "
-    "deepseek-flash, but you passed {model}.",
+    # The validator lists whichever names it is given. These are the ones that the API lists.
+    "model-unknown": "The supported API model names are deepseek-flash, deepseek-v4-pro, "
+    "but you passed {model}.",
     "tool-name-empty": _NAME
     + "empty string. Expected a string with minimum length 1, but got an empty string instead.",
     "tool-name-long": _NAME + "string too long. Expected a string with maximum length {limit}, "

@@ -44,6 +44,8 @@ OPENAI = Profile(
     {"reasoning_effort": "medium"},
     {"reasoning_effort": "none"},
     efforts=("low", "medium", "high"),
+    thinks_by_default=True,
+    models_off_by_default=r"gpt-5\.[1-4]",
     models_without_thinking="gpt-[34]|chatgpt",
     models_always_thinking=r"o\d|gpt-5(-|$)",
     source=_REFERENCE,
@@ -73,6 +75,13 @@ OPENAI = Profile(
             _STRICT,
             _SCHEMA + "In context={context}, 'required' is required to be supplied "
             "and to be an array including every key in properties. Missing '{missing}'.",
+        ),
+        "thinking-always-on": Policy(Evidence("documented", _REFERENCE)),
+        "tools-while-thinking": Policy(
+            Evidence("reports", "https://github.com/openai/openai-openapi/issues/541"),
+            "Function tools with reasoning_effort are not supported for {model} "
+            "in /v1/chat/completions.",
+            models=r"gpt-(5\.[4-9]|6)",
         ),
         "choice-without-tools": Policy(
             Evidence("one report", "https://github.com/writer/writer-framework/pull/1013"),

@@ -53,7 +53,7 @@ class Profile:
     models_without_thinking: str = ""
     """A pattern for the models that refuse the thinking switch in either position."""
     models_always_thinking: str = ""
-    """A pattern for the models that refuse to have thinking turned off."""
+    """A pattern for the models that cannot have thinking turned off. They get no switch."""
     models_off_by_default: str = ""
     """A pattern for the exceptions to `thinks_by_default`."""
     prices: Mapping[str, Price] = field(default_factory=dict)
@@ -81,10 +81,10 @@ class Profile:
         if not thinking:
             return {} if self.always_thinks(model) else self.thinking_off
         if not effort:
-            return self.thinking_on
+            return {} if self.always_thinks(model) else self.thinking_on
         if "reasoning" in self.thinking_on:
             return {"reasoning": as_object(self.thinking_on["reasoning"]) | {"effort": effort}}
-        return self.thinking_on | {"reasoning_effort": effort}
+        return self.thinking_fields(model, thinking) | {"reasoning_effort": effort}
 
     def always_thinks(self, model: str) -> bool:
         return _names(self.models_always_thinking, model)

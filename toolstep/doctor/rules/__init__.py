@@ -50,6 +50,7 @@ STAGES = (
         settings.choice_unsupported,
         settings.named_choice_ignored,
         settings.thinking_always_on,
+        settings.tools_while_thinking,
         settings.value_out_of_range,
         settings.several_choices,
         settings.stop_too_long,

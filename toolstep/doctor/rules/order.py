@@ -56,8 +56,8 @@ def assistant_empty(case: Case) -> Iterator[Fault]:
 @rule(
     Text("Two calls in one message have the same id.", "同一条消息中的两个工具调用 id 相同。"),
     Text(
-        "Stream chunks were probably merged twice, or a gateway made the ids. Give each call its own.",
-        "多半是流式分片被重复合并，或 id 由网关生成。请给每个调用单独的 id。",
+        "Stream chunks were probably merged twice. Give each call an id of its own.",
+        "多半是流式分片被重复合并了。请给每个调用单独的 id。",
     ),
 )
 def call_id_duplicate(case: Case) -> Iterator[Fault]:
@@ -111,10 +111,9 @@ def result_displaced(case: Case) -> Iterator[Fault]:
 )
 def result_duplicate(case: Case) -> Iterator[Fault]:
     for batch in case.pairing.batches:
-        # Results that share an id because their calls do are the calls' fault.
-        for index in (
-            batch.repeated if batch.repeated and len(set(batch.ids)) == len(batch.ids) else ()
-        ):
+        if len(set(batch.ids)) < len(batch.ids):
+            continue  # Results that share an id because their calls do are the calls' fault.
+        for index in batch.repeated:
             path = ("messages", index)
             facts = {"id": case.messages[index].get("tool_call_id"), "index": index}
             yield Fault(
@@ -128,8 +127,8 @@ def result_duplicate(case: Case) -> Iterator[Fault]:
         "tool_call_id 与前一条 assistant 消息中的任何调用都对不上。",
     ),
     Text(
-        "Copy each call's id unchanged. The tool's name or the message's id is often used instead.",
-        "请原样使用每个调用的 id。常见错误是用了工具名或消息的 id。",
+        "Answer every call, and copy its id unchanged: not the tool's name or the message's id.",
+        "每个调用都要回复，并原样使用它的 id，不要误用工具名或消息的 id。",
     ),
 )
 def result_wrong_id(case: Case) -> Iterator[Fault]:

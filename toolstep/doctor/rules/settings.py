@@ -115,6 +115,23 @@ def thinking_always_on(case: Case) -> Iterator[Fault]:
 
 
 @rule(
+    Text(
+        "This model takes tools over Chat Completions only with thinking off.",
+        "通过 Chat Completions 调用时，该模型只有关闭思考模式才能使用工具。",
+    ),
+    Text(
+        "Set reasoning_effort to none, or use the Responses API.",
+        "请把 reasoning_effort 设为 none，或改用 Responses API。",
+    ),
+)
+def tools_while_thinking(case: Case) -> Iterator[Fault]:
+    if case.functions and case.profile.thinks(case.request):
+        edits = [put((field,), value) for field, value in case.profile.thinking_off.items()]
+        off = fix("Turned thinking off.", "关闭了思考模式。", *edits)
+        yield Fault(edits[0].path, off, {"model": case.request.get("model")})
+
+
+@rule(
     Text("A sampling value is out of range.", "采样参数超出了取值范围。"),
     Text(
         "It may be a default that was meant for another provider.",
@@ -180,8 +197,8 @@ def _format_is(case: Case, kind: str) -> bool:
         "不支持 json_schema 类型的 response_format。",
     ),
     Text(
-        "Use json_object, or a tool. In LangChain, give with_structured_output another method.",
-        "请改用 json_object 或工具调用。LangChain 用户请给 with_structured_output 指定其他 method。",
+        "Use json_object or a tool: in LangChain, another method for with_structured_output.",
+        "请改用 json_object 或工具调用，即给 with_structured_output 换一个 method。",
     ),
 )
 def json_schema_format(case: Case) -> Iterator[Fault]:

@@ -99,7 +99,7 @@ def _reshape(case: Case, misfit: Misfit) -> Fix | None:
             return _becomes(path[:2], {"type": "function", "function": function})
         case ("tool_choice",):
             name = as_object(value).get("name", value)
-            if name in (name for _, name in case.names):
+            if any(name == offered for _, offered in case.names):
                 return _becomes(path, {"type": "function", "function": {"name": name}})
         case ("thinking" | "response_format", *_):
             return fix("Dropped the whole setting.", "删除了整个设置项。", drop(path[:1]))
@@ -141,23 +141,19 @@ def image_input(case: Case) -> Iterator[Fault]:
 @rule(
     Text("DeepSeek has no model of this name.", "DeepSeek 没有这个名称的模型。"),
     Text(
-        "Use deepseek-flash or deepseek-v4-pro. A name with a prefix, or another vendor's default, "
-        "was meant for a gateway.",
-        "请使用 deepseek-flash 或 deepseek-v4-pro。带前缀的名称或其他厂商的默认模型名只适用于网关。",
+        "Use deepseek-flash or deepseek-v4-pro. A name with a prefix is meant for a gateway.",
+        "请使用 deepseek-flash 或 deepseek-v4-pro。带前缀的名称只适用于网关。",
     ),
 )
 def model_unknown(case: Case) -> Iterator[Fault]:
     model = case.request.get("model")
     if isinstance(model, str) and model not in _MODELS + _VALIDATOR_MODELS:
         close = get_close_matches(model[-40:].lower(), DEEPSEEK.prices, 1)
-        yield Fault(
-            ("model",),
-            _becomes(("model",), close[0] if close else DEEPSEEK.default_model),
-            {"model": model},
-            # A relay has names of its own.
-            tolerated=bool(case.base_url)
-            and urlsplit(case.profile.base_url).netloc not in case.base_url,
-        )
+        mend = _becomes(("model",), close[0] if close else DEEPSEEK.default_model)
+        # A relay has names of its own.
+        host = urlsplit(case.profile.base_url).netloc
+        relayed = host not in case.base_url if case.base_url else "/" in model
+        yield Fault(("model",), mend, {"model": model}, tolerated=relayed)
 
 
 @rule(
