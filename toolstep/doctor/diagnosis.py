@@ -1,0 +1,174 @@
+"""From pasted text to findings and a repair: what the page and the command both show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from toolstep.core.findings import Finding
+from toolstep.core.keys import MASK
+from toolstep.core.profiles import Profile, profile_named
+from toolstep.core.text import Text
+from toolstep.core.wire import Json, as_list, as_object, as_text, dumps
+from toolstep.doctor.check import check
+from toolstep.doctor.errors import explain_error
+from toolstep.doctor.infer import infer_profile
+from toolstep.doctor.paste import Paste, read_paste
+from toolstep.doctor.paste.literals import GAP
+from toolstep.doctor.repair import Repair, repair
+from toolstep.doctor.rules import RULES
+
+_GAPS = Text(
+    "Parts of the request are cut off, abbreviated, computed or mistyped, so it cannot be cleared.",
+    "请求中有内容被截断、省略、由代码计算或存在语法错误，因此无法断定它没有问题。",
+)
+_MESSAGES_ONLY = Text(
+    "This is only the messages. Tools were not checked, and thinking is taken to be the default.",
+    "这里只有消息列表：没有检查工具，思考模式按默认值判断。",
+)
+_GET_THE_BODY = Text(
+    "Paste the whole JSON body. toolstep proxy captures it from any app.",
+    "请粘贴完整的 JSON 请求体。toolstep proxy 可以从任何应用捕获它。",
+)
+_HELD = Text(
+    "The LangChain message holds the text, but the stock client does not send it.",
+    "LangChain 消息里保存着这段文本，但原版客户端不会发送它。",
+)
+_ELSEWHERE = Text(
+    "The pasted error says so, but the pasted request does not show it. Was it another request, "
+    "or did a gateway change it?",
+    "粘贴的报错如此显示，但粘贴的请求中没有这个问题。是否另有请求，或被网关改动过？",
+)
+_BY_POSITION = ("result-", "call-")
+"""Rules that judge one message by its neighbours, which a gap can hide."""
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    paste: Paste
+    profile: Profile
+    findings: list[Finding]
+    request: Json | None = None
+    """The request that was judged."""
+    repair: Repair | None = None
+
+    @property
+    def refused(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)
+
+    @property
+    def summary(self) -> Text:
+        label = self.profile.label
+        if self.request is None:
+            return Text(
+                "This is an error without its request. Paste the request to find the place at fault.",
+                "这里只有报错，没有请求。粘贴请求即可定位到具体位置。",
+            )
+        if self.refused:
+            verdict = Text(f"{label} would refuse this request.", f"{label} 会拒绝这个请求。")
+        elif self.paste.partial:
+            verdict = Text("Too little is here for a verdict.", "内容不完整，无法下结论。")
+        else:
+            verdict = Text(
+                f"No known rule of {label} refuses this request.",
+                f"按 {label} 已知的规则，这个请求不会被拒绝。",
+            )
+        if self.paste.from_langchain:
+            verdict += Text(
+                "It is what LangChain's stock client would send for these messages.",
+                "这是 LangChain 原版客户端对这些消息会发出的请求。",
+            )
+        if self.paste.among_others:
+            verdict += Text(
+                "Of the requests pasted, it is the last with an error, or else the last.",
+                "粘贴内容中有多个请求，这里取最后一个有错误的；都没有错误时取最后一个。",
+            )
+        return verdict
+
+
+def diagnose(text: str, provider: str | None = None, base_url: str = "") -> Diagnosis:
+    paste = read_paste(text)
+    url = base_url or paste.url
+    model = as_text(as_object(paste.request).get("model"))
+    chosen = provider and provider != "custom"
+    profile = profile_named(provider or "") if chosen else infer_profile(url, model)
+    reported = explain_error(text, profile)
+    if paste.request is None:
+        return Diagnosis(paste, profile, reported)
+
+    request = {"model": profile.default_model, **paste.request} if not model else paste.request
+    findings = list(_certain(paste, request, check(request, profile, url)))
+    # An error that the conversation merely quotes was not the answer to it.
+    known = {
+        f.rule for f in findings + (explain_error(dumps(request), profile) if reported else [])
+    }
+    for finding in reported:
+        if finding.rule not in known:
+            doubtful = finding.rule in RULES and not paste.partial
+            findings.append(_doubted(finding, _ELSEWHERE) if doubtful else finding)
+    if paste.partial:
+        lack = _GAPS if paste.has_gaps else _MESSAGES_ONLY
+        findings.append(Finding("partial-paste", "warning", "", lack, _GET_THE_BODY))
+    diagnosis = Diagnosis(paste, profile, findings, request)
+    if paste.has_gaps or not diagnosis.refused:
+        return diagnosis
+    return replace(diagnosis, repair=_repair(paste, request, profile, url))
+
+
+def _certain(paste: Paste, request: Json, findings: list[Finding]) -> Iterator[Finding]:
+    """The findings, less those that may only reflect what is missing from the paste."""
+    holed = set(_holes(request)) if paste.has_gaps else set()
+    messages = as_list(request.get("messages"))
+    unsure = GAP in request or GAP in request.values() or GAP in messages
+    for finding in findings:
+        if finding.rule == "reasoning-missing":
+            index = int(finding.pointer.split("/")[2])
+            if index in paste.held_reasoning:
+                finding = replace(finding, message=finding.message + _HELD)
+            yield _doubted(finding) if unsure or GAP in messages[index] else finding
+        elif finding.rule.startswith(_BY_POSITION) and "/messages" in holed:
+            continue
+        elif "/".join(finding.pointer.split("/")[:3]) not in holed:
+            yield _doubted(finding) if unsure else finding
+
+
+def _holes(request: Json) -> Iterator[str]:
+    """Pointers to the fields, messages and tools that have a gap in them."""
+    for key, value in request.items():
+        if GAP in dumps(value):
+            yield f"/{key}"
+            yield from (f"/{key}/{n}" for n, v in enumerate(as_list(value)) if GAP in dumps(v))
+
+
+def _doubted(finding: Finding, why: Text | None = None) -> Finding:
+    message = finding.message + why if why else finding.message
+    return replace(finding, severity="warning", message=message)
+
+
+def _repair(paste: Paste, request: Json, profile: Profile, url: str) -> Repair | None:
+    """Repair the request, with the real reasoning wherever the paste has it."""
+    notes = []
+    if paste.held_reasoning and profile.needs_reasoning_back:
+        held = paste.held_reasoning
+        messages = [
+            message | {"reasoning_content": held[index]} if index in held else message
+            for index, message in enumerate(request["messages"])
+        ]
+        request = request | {"messages": messages}
+        notes.append(
+            Text(
+                "Put back the reasoning_content that the LangChain messages hold.",
+                "补回了 LangChain 消息中保存的 reasoning_content。",
+            )
+        )
+    if rest := repair(request, profile, url):
+        request, notes = rest.request, notes + rest.notes
+    if not notes or any(f.severity == "error" for f in check(request, profile, url)):
+        return None
+    if "model" not in as_object(paste.request):
+        notes.append(
+            Text("Invented the model, which the paste lacks.", "粘贴内容没有 model，此处为虚构。")
+        )
+    if MASK in dumps(request):
+        notes.append(
+            Text(f"Anything like a key is masked as {MASK}.", f"疑似密钥的内容已替换为 {MASK}。")
+        )
+    return Repair(request, notes)

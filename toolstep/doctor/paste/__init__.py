@@ -1,0 +1,153 @@
+"""Reading a request out of whatever people paste: a body, a log, curl, a HAR file, or code."""
+
+import math
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from toolstep.core import limits
+from toolstep.core.keys import MASK, hide_key_shapes
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import Json, as_list, as_object, as_text, dumps, loads
+from toolstep.doctor.check import check
+from toolstep.doctor.errors import explain_error
+from toolstep.doctor.infer import infer_profile
+from toolstep.doctor.paste import langchain
+from toolstep.doctor.paste.literals import GAP, Call
+from toolstep.doctor.paste.search import Sighting, sightings
+
+_SECRET = re.compile(r"(x-)?api[-_]?key|authorization", re.IGNORECASE)
+_CLIENT_OPTIONS = {"api_key", "api_base", "base_url", "timeout", "extra_headers", "extra_query"}
+_URL = r"https?://[\w.:@%/-]{1,300}"
+_ADDRESS = re.compile(
+    rf"({_URL})/chat/completions|(?:base_?url|api_base)\W{{1,6}}({_URL})", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Paste:
+    request: Json | None = None
+    """None if the paste holds only an error."""
+    url: str = ""
+    """The base URL that it was sent to, without credentials, if the paste says."""
+    has_gaps: bool = False
+    """Whether values are cut off, abbreviated or computed. Each is marked with GAP."""
+    messages_only: bool = False
+    """Whether it lacks the model, and so probably the tools and the thinking switch."""
+    from_langchain: bool = False
+    held_reasoning: dict[int, str] = field(default_factory=dict)
+    """By message index, the reasoning that LangChain holds but would not send."""
+    among_others: bool = False
+
+    @property
+    def partial(self) -> bool:
+        return self.request is None or self.has_gaps or self.messages_only
+
+
+def read_paste(text: str) -> Paste:
+    """The request in `text`, with keys masked. Of several, the last with an error in it."""
+    limits.INPUT.check(text)
+    text = text.encode("utf-8", "replace").decode().removeprefix("\ufeff").replace("\r\n", "\n")
+    try:
+        found = _best(sightings(text))
+    except RecursionError:
+        found = loads("[" * 2 * limits.JSON_DEPTH)  # Raises the error that names the limit.
+    addresses = dict.fromkeys(full or base for full, base in _ADDRESS.findall(text))
+    if not found:
+        if not explain_error(text):
+            raise ToolstepError(
+                "No request and no known error was found. Paste the JSON body, a curl command, "
+                "a log or HAR file that holds it, LangChain messages, or the provider's error.",
+                "没有找到请求，也没有找到已知的报错。请粘贴 JSON 请求体、curl 命令、"
+                "包含请求的日志或 HAR 文件、LangChain 消息，或服务商的报错。",
+            )
+        return Paste(url=_base_url(next(reversed(addresses), "")))
+    # An address that the conversation merely mentions says nothing about where it went.
+    mentioned = {full or base for p in found for full, base in _ADDRESS.findall(dumps(p.request))}
+    url = next((url for url in reversed(addresses) if url not in mentioned), "")
+    found = [replace(paste, url=_base_url(paste.url or url)) for paste in found]
+    chosen = next(filter(_is_refused, reversed(found)), found[-1]) if found[1:] else found[0]
+    return replace(chosen, among_others=len(set(map(_length, found))) > 1)
+
+
+def _best(seen: list[Sighting]) -> list[Paste]:
+    """The fullest readings. A log often shows one request several times, or in several stages."""
+    read = [(sighting, _read(sighting)) for sighting in seen]
+    longest_whole = max((_length(paste) for _, paste in read if not paste.partial), default=-1)
+    ranked = [
+        ((not paste.messages_only, not isinstance(sighting.body, Call)), paste)
+        for sighting, paste in read
+        if not paste.partial or _length(paste) > longest_whole
+    ]
+    top = max((rank for rank, _ in ranked), default=None)
+    return [paste for rank, paste in ranked if rank == top]
+
+
+def _read(sighting: Sighting) -> Paste:
+    body = dict(sighting.body)
+    if isinstance(sighting.body, Call):
+        extra = body.pop("extra_body", None) or {}
+        body = {key: value for key, value in body.items() if key not in _CLIENT_OPTIONS}
+        body |= extra if isinstance(extra, dict) else {GAP: GAP}
+        if GAP in sighting.body.arguments:
+            body[GAP] = GAP
+    messages_only = "model" not in body
+    printed = {
+        index: fields
+        for index, message in enumerate(as_list(body["messages"]))
+        if (messages_only or isinstance(message, Call)) and (fields := langchain.fields_of(message))
+    }
+    if printed:
+        body["messages"] = [
+            langchain.as_sent(printed[index]) if index in printed else message
+            for index, message in enumerate(body["messages"])
+        ]
+    if messages_only and (models := [m for m in map(langchain.model_of, printed.values()) if m]):
+        body = {"model": models[-1], **body}
+    written = dumps(_plain(body))
+    held = {index: langchain.held_reasoning(fields) for index, fields in printed.items()}
+    return Paste(
+        loads(written),
+        sighting.url,
+        has_gaps=sighting.abridged or GAP in written,
+        messages_only=messages_only,
+        from_langchain=bool(printed),
+        held_reasoning={n: hide_key_shapes(text) for n, text in held.items() if text is not None},
+    )
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Plain JSON with no key in it."""
+    if depth > limits.JSON_DEPTH:
+        raise RecursionError
+    if isinstance(value, str):
+        return hide_key_shapes(value)
+    if isinstance(value, list):
+        return [_plain(item, depth + 1) for item in value]
+    if isinstance(value, Call) and (value.arguments or not value):
+        encodes = value.arguments and value.name.endswith(("dumps", "stringify"))
+        return dumps(_plain(value.arguments[0], depth + 1)) if encodes else GAP
+    if isinstance(value, dict):
+        return {
+            hide_key_shapes(key): MASK
+            if isinstance(item, str) and _SECRET.fullmatch(key)
+            else _plain(item, depth + 1)
+            for key, item in value.items()
+        }
+    return GAP if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _base_url(url: str) -> str:
+    address = re.match(_URL, url)
+    base = re.sub(r"//[^/]*@", "//", address[0]) if address else ""
+    return hide_key_shapes(base.rstrip("/").removesuffix("/chat/completions"))
+
+
+def _length(paste: Paste) -> int:
+    return len(as_list(as_object(paste.request).get("messages")))
+
+
+def _is_refused(paste: Paste) -> bool:
+    request = as_object(paste.request)
+    profile = infer_profile(paste.url, as_text(request.get("model")))
+    return any(finding.severity == "error" for finding in check(request, profile, paste.url))

@@ -1,0 +1,168 @@
+"""Finding JSON, Python and JavaScript literals inside any text, in one pass. Nothing is run."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from toolstep.core.limits import JSON_DEPTH
+from toolstep.core.wire import loads
+
+GAP = "<missing from the paste>"
+"""Stands for a value that is cut off, abbreviated or computed."""
+
+_QUOTED = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
+_START = re.compile(
+    r"""(?<!\\)(?P<quoted>b?["'])(?=(?:\s|\\n)*+[\[{])"""
+    r"|(?<![\w.])(?P<variable>\w++)[ \t]*+=[ \t]*+(?=[\[{]|[\"'][\w:/.-]*+[\"'])"
+    r"|(?<![\w.])[\w.]++\(|[\[{]"
+)
+_STRING = re.compile(rf"b?(?:{_QUOTED})", re.DOTALL)
+_SPACE = re.compile(r"(?:\s++|(?:#(?!\d)|//).*+)*+")
+_ATOM = re.compile(
+    rf"""(?P<prefix>[bfru]?)(?P<string>\"\"\".*?(?:\"\"\"|\Z)|{_QUOTED})"""
+    r"|(?P<number>-?\d{1,30}(?:\.\d{1,30})?(?:[eE][-+]?\d{1,2})?)(?![\w.])"
+    r"""|(?P<name>[\w.$*…]++(?:\[[\w"'-]*+\][\w.]*+)*+)""",
+    re.DOTALL,
+)
+_KEYWORD = re.compile(r"(\w++)\s*+=")
+_ESCAPE = re.compile(
+    r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4}|.)", re.DOTALL
+)
+_CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": ""}
+_CONSTANTS = {"true": True, "false": False, "null": None, "none": None, "undefined": None}
+_CLOSERS = {"{": "}", "[": "]", "(": ")"}
+
+
+class Call(dict[str, Any]):
+    """`name(*arguments, **self)`, as in source code or a repr."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.arguments: list[Any] = []
+
+
+def literals(text: str) -> Iterator[Any]:
+    """Each outermost literal or call. One that breaks off is kept, with a GAP where it broke."""
+    reader = _Reader(text)
+    while start := _START.search(text, reader.at):
+        if start["quoted"]:
+            # Only a shell or a language knows if its escapes count, so it is read both ways.
+            if string := _STRING.match(text, start.start()):
+                yield _unquote(string[0].removeprefix("b"), binary=string[0][0] == "b")
+            reader.at = start.end()
+        elif start["variable"]:
+            yield reader.assignment(start["variable"], start.end())
+        else:
+            yield reader.outermost(start.start())
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self.text, self.at, self.broken = text, 0, False
+        self.variables: dict[str, tuple[Any, int]] = {}
+        self.expanded = 0
+        """How much text the uses of variables stand for. Capped, as it can grow exponentially."""
+
+    def outermost(self, start: int) -> Any:
+        self.at, self.broken = start, False
+        before = self.expanded
+        value = self.value(0)
+        self.at = max(self.at, start + 1)
+        if isinstance(value, Call) and value.name.endswith(".append"):
+            name = value.name.removesuffix(".append")
+            items, size = self.variables.get(name, (None, 0))
+            if isinstance(items, list):
+                items += value.arguments
+                size += self.at - start + self.expanded - before
+                self.variables[name] = items, size
+                return None
+        return value
+
+    def assignment(self, name: str, start: int) -> Any:
+        before = self.expanded
+        value = self.outermost(start)
+        self.variables[name] = value, self.at - start + self.expanded - before
+        return value
+
+    def value(self, depth: int) -> Any:
+        if depth > JSON_DEPTH:
+            loads("[" * 2 * depth)  # Raises the error that names the limit.
+        if (opener := self.peek()) in _CLOSERS:
+            return self.container(opener, {} if opener == "{" else [], depth)
+        if not (atom := self.atom()):
+            return GAP
+        if atom["string"]:
+            return GAP if atom["prefix"] == "f" else _text_of(atom)
+        if atom["number"]:
+            return loads(atom["number"]) if not re.match(r"-?0\d", atom["number"]) else GAP
+        if self.text.startswith("(", self.at):
+            return self.container("(", Call(atom["name"]), depth)
+        if atom["name"].lower() in _CONSTANTS:
+            return _CONSTANTS[atom["name"].lower()]
+        value, size = self.variables.get(atom["name"], (GAP, 0))
+        if self.expanded + size > 8 * len(self.text):
+            return GAP
+        self.expanded += size
+        return value[:] if isinstance(value, list) else value
+
+    def container(self, opener: str, into: Any, depth: int) -> Any:
+        self.at += 1
+        while not self.broken and not self.take(_CLOSERS[opener]):
+            self.item(into, depth + 1)
+            if not (self.broken or self.take(",") or self.peek() == _CLOSERS[opener]):
+                # str() of a Pydantic model puts no commas between its fields.
+                self.broken = not (isinstance(into, Call) and _KEYWORD.match(self.text, self.at))
+        if self.broken and isinstance(into, list):
+            into.append(GAP)
+        elif self.broken:
+            into[GAP] = GAP
+        return into
+
+    def item(self, into: Any, depth: int) -> None:
+        if isinstance(into, list):
+            into.append(self.value(depth))
+        elif not isinstance(into, Call):
+            if key := self.atom():
+                name = _text_of(key) if key["string"] else key[0]
+                into[name] = self.value(depth) if self.take(":") else GAP
+        elif keyword := _KEYWORD.match(self.text, self.at):
+            self.at = keyword.end()
+            into[keyword[1]] = self.value(depth)
+        else:
+            into.arguments.append(self.value(depth))
+
+    def atom(self) -> re.Match[str] | None:
+        if atom := _ATOM.match(self.text, self.at):
+            self.at = atom.end()
+        else:
+            self.broken = True
+        return atom
+
+    def peek(self) -> str:
+        if space := _SPACE.match(self.text, self.at):
+            self.at = space.end()
+        return self.text[self.at : self.at + 1]
+
+    def take(self, mark: str) -> bool:
+        found = self.peek() == mark
+        self.at += found
+        return found
+
+
+def _text_of(atom: re.Match[str]) -> str:
+    quoted = atom["string"][2:-2] if atom["string"].startswith('"""') else atom["string"]
+    return quoted[1:-1] if atom["prefix"] == "r" else _unquote(quoted, binary=atom["prefix"] == "b")
+
+
+def _unquote(quoted: str, *, binary: bool) -> str:
+    def character(escape: re.Match[str]) -> str:
+        code = escape[1]
+        return chr(int(code[1:], 16)) if len(code) > 1 else _CONTROLS.get(code, code)
+
+    text = _ESCAPE.sub(character, quoted[1:-1])
+    if binary:
+        with suppress(UnicodeError):
+            return text.encode("latin-1").decode()
+    # JSON writes a character beyond U+FFFF as two escapes, which this joins.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

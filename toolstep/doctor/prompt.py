@@ -1,0 +1,29 @@
+"""The text that a DeepSeek model really reads, from DeepSeek's own optional library."""
+
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import Json, dumps
+
+
+def rendered_prompt(request: Json) -> str:
+    """The prompt of DeepSeek-V4.1 for this request, whichever model it names."""
+    try:
+        import deepseek_recipe as recipe
+    except ImportError as error:
+        raise ToolstepError(
+            "To see the prompt, run `pip install deepseek-recipe` and restart. "
+            "It has wheels for Linux and macOS, but none for Windows.",
+            "要查看提示词原文，请运行 `pip install deepseek-recipe` 后重启。"
+            "它提供 Linux 和 macOS 的安装包，不支持 Windows。",
+        ) from error
+    options = recipe.ConversionOptions(
+        default_thinking_mode=request.get("model") != "deepseek-chat"
+    )
+    try:
+        body = dumps(request | {"model": "DeepSeek-V4.1-Flash"})
+        converted = recipe.ChatCompletionRequest(body).convert(options)
+        return recipe.DeepseekV41Encoding().render_conversation(converted.conversation).prompt
+    except (recipe.ConversionError, ValueError) as error:
+        raise ToolstepError(
+            f"DeepSeek's library refuses this request, so it has no prompt: {error}",
+            f"DeepSeek 的库拒绝了这个请求，因此没有提示词：{error}",
+        ) from error
