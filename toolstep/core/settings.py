@@ -65,11 +65,13 @@ def configured_key(provider: str) -> str:
 
 def configured_url(provider: str) -> str:
     default = PROFILES[provider].base_url if provider in PROFILES else ""
-    if provider == "simulator":
-        return default
+    return default if provider == "simulator" else _url_setting(provider) or default
+
+
+def _url_setting(provider: str) -> str:
     prefixes = (provider.upper(), key_variable(provider).removesuffix("_API_KEY"))
     names = (f"{prefix}_{suffix}" for prefix in prefixes for suffix in ("BASE_URL", "API_BASE"))
-    return next(filter(None, map(setting, names)), default).rstrip("/")
+    return next(filter(None, map(setting, names)), "").rstrip("/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +89,11 @@ def endpoint_for(provider: str, typed_url: str = "", typed_key: str = "") -> End
     if provider == "simulator":
         return Endpoint(provider, configured)
     url = typed_url.strip().rstrip("/") or configured
-    if url != configured and shared_host():
+    # A local server's default address is the host's own machine, which visitors get only if set.
+    keyless_default = (
+        provider in PROFILES and not PROFILES[provider].needs_key and not _url_setting(provider)
+    )
+    if shared_host() and (url != configured or keyless_default):
         raise ToolstepError(
             "A shared server calls only the addresses that its host has set.",
             "共享模式下只能访问管理员配置的地址。",

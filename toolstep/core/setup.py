@@ -1,9 +1,10 @@
 """Everything that the user chooses about a run. It holds no key, so it can be saved and shared."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Literal
 
 from toolstep.core.profiles import Profile, profile_named
+from toolstep.core.reply import Usage
 from toolstep.core.wire import Json, as_object, as_text
 
 Client = Literal["exact", "chatdeepseek", "chatopenai", "patched"]
@@ -98,3 +99,17 @@ class Setup:
     @property
     def system_prompt(self) -> str:
         return "\n\n".join(filter(None, [self.system, RECOVERY_PROMPT * self.recovery_prompt]))
+
+    def cost_of(self, usage: Usage) -> float | None:
+        """US dollars at peak prices, where they are known. A relay sets its own."""
+        price = self.profile.prices.get(self.model)
+        if price is None or self.provider == "custom" or self.base_url:
+            return None
+        uncached = usage.prompt - usage.cached
+        cost = usage.cached * price.cached + uncached * price.input
+        return (cost + usage.completion * price.output) / 1e6
+
+    def differences(self, other: "Setup") -> list[str]:
+        """The names of the settings that `other` has otherwise."""
+        names = (setting.name for setting in fields(self))
+        return [name for name in names if getattr(self, name) != getattr(other, name)]

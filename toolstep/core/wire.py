@@ -24,6 +24,14 @@ def loads(data: str | bytes) -> Any:
         raise ToolstepError(f"Not valid JSON: {error}.", f"不是合法的 JSON：{error}。") from error
 
 
+def parsed(text: str) -> object:
+    """JSON where the text is JSON, and otherwise the text itself."""
+    try:
+        return loads(text)
+    except ToolstepError:
+        return text
+
+
 def dumps(value: object, *, indent: int | None = None) -> str:
     """JSON text with Chinese left as it is. Compact unless indented."""
     return to_json(value, indent=indent).decode()
@@ -50,6 +58,11 @@ class ToolCall:
     name: str
     arguments: str
     """As the model wrote them, which need not be valid JSON."""
+
+    def parsed(self) -> Json | None:
+        """The arguments, if they are a whole JSON object."""
+        arguments = parsed(self.arguments)
+        return arguments if isinstance(arguments, dict) else None
 
     def to_wire(self) -> Json:
         function = {"name": self.name, "arguments": self.arguments}

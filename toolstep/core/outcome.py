@@ -1,0 +1,102 @@
+"""What a provider's response amounts to, and what the user can do about a failure."""
+
+from toolstep.core.reply import Reply
+from toolstep.core.steps import Capture, Cause, Exchange, Failure, new_id
+from toolstep.core.text import Text
+from toolstep.core.wire import Json
+
+_BY_STATUS: dict[int, Cause] = {
+    401: "unauthorized",
+    402: "no_balance",
+    403: "unauthorized",
+    408: "timeout",
+    429: "rate_limited",
+}
+
+EXPLANATIONS: dict[Cause, Text] = {
+    "refused": Text(
+        "The provider refused the request. Change what it names, then try again.",
+        "服务商拒绝了这个请求。请按报错修改后重试。",
+    ),
+    "unauthorized": Text(
+        "The provider did not accept the key. Check that it is for this address.",
+        "密钥未通过验证，请确认它与这个地址匹配。",
+    ),
+    "no_balance": Text(
+        "The account has no balance. Top it up, or use the simulator.",
+        "账户余额不足。请充值，或改用模拟器。",
+    ),
+    "rate_limited": Text(
+        "The provider is limiting requests. Wait a little, then try again.",
+        "请求被限流，请稍后重试。",
+    ),
+    "server_error": Text(
+        "The provider is failing or busy. Wait a little, then try again.",
+        "服务商出错或繁忙，请稍后重试。",
+    ),
+    "timeout": Text(
+        "The provider went silent. Try again, or raise TOOLSTEP_TIMEOUT.",
+        "等待服务商响应超时。请重试，或调大 TOOLSTEP_TIMEOUT。",
+    ),
+    "no_connection": Text(
+        "The provider could not be reached. Check the address, the network and any proxy.",
+        "无法连接到服务商，请检查地址、网络和代理。",
+    ),
+    "broken_reply": Text(
+        "The reply was cut off or unreadable, so none of it was used. Check the base URL, "
+        "or try again.",
+        "回复中途断开或无法解析，其内容未被采用。请检查 Base URL，或重试。",
+    ),
+    "client_crashed": Text(
+        "The LangChain class raised an error of its own. The exact client avoids it.",
+        "LangChain 的模型类自身抛出了异常，改用 exact 客户端可以避开。",
+    ),
+    "tool_failed": Text(
+        "The tool failed, and its error did not go to the model.",
+        "工具执行失败，错误没有返回给模型。",
+    ),
+    "stopped": Text(
+        "Stopped before it finished. A tool that had started may still have had its effect.",
+        "已在完成前停止。已经开始执行的工具仍可能生效。",
+    ),
+    "interrupted": Text(
+        "toolstep exited while this was in flight. It may have had its effect, so it runs again "
+        "only if you ask.",
+        "执行到这一步时 toolstep 退出了。它可能已经生效，因此不会自动重跑。",
+    ),
+}
+
+
+def outcome_of(capture: Capture, reply: Reply) -> Exchange | Failure:
+    cause = _cause(capture.status, reply)
+    if cause or reply.message is None:
+        detail = reply.error or reply.finish_reason
+        if not detail and reply.message is None:
+            detail = capture.response[:500].strip()
+        return Failure(cause=cause or "broken_reply", detail=detail, capture=capture)
+    return Exchange(
+        capture=capture,
+        message=reply.message,
+        finish_reason=reply.finish_reason,
+        usage=reply.usage,
+        fresh_ids=_give_fresh_ids(reply.message),
+    )
+
+
+def _cause(status: int, reply: Reply) -> Cause | None:
+    if status >= 300:
+        return _BY_STATUS.get(status, "server_error" if status >= 500 else "refused")
+    if reply.finish_reason in {"insufficient_system_resource", "aborted"}:
+        return "server_error"
+    return None if reply.complete else "broken_reply"
+
+
+def _give_fresh_ids(message: Json) -> tuple[str, ...]:
+    """The one rewrite of a reply: a result cannot name a call whose id is missing or repeated."""
+    seen, fresh = set(), []
+    for call in message.get("tool_calls", ()):
+        if not isinstance(call.get("id"), str) or not call["id"] or call["id"] in seen:
+            call["id"] = f"call_fresh_{new_id()}"
+            fresh.append(call["id"])
+        seen.add(call["id"])
+    return tuple(fresh)

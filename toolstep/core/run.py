@@ -1,0 +1,82 @@
+"""A run: an append-only tree of steps, and a cursor. An edit adds a sibling; nothing is lost."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from toolstep.core.branch import Branch
+from toolstep.core.delta import Delta
+from toolstep.core.steps import Capture, Exchange, Failure, Step, capture_of, new_id
+
+Origin = Literal["user", "import", "proxy"]
+
+
+@dataclass(kw_only=True)
+class Run:
+    id: str = field(default_factory=new_id)
+    title: str = ""
+    origin: Origin = "user"
+    cursor: str = ""
+    steps: dict[str, Step] = field(default_factory=dict)
+    """By id, oldest first, so a parent comes before its children."""
+    synced: int = field(default=0, compare=False)
+    """The store's number for the last step that was read from it."""
+    _children: dict[str, list[str]] = field(
+        default_factory=lambda: defaultdict(list), compare=False
+    )
+    _branch: Branch = field(default_factory=Branch, compare=False, repr=False)
+    _request: tuple[str, str] = field(default=("", ""), compare=False, repr=False)
+
+    def add(self, step: Step) -> None:
+        if step.id not in self.steps:
+            self.steps[step.id] = step
+            self._children[step.parent].append(step.id)
+
+    def children(self, step_id: str) -> list[Step]:
+        return [self.steps[child] for child in self._children.get(step_id, ())]
+
+    def leaves(self) -> list[Step]:
+        """The tip of every branch, oldest first."""
+        return [step for step in list(self.steps.values()) if step.id not in self._children]
+
+    def branch(self, tip: str | None = None) -> Branch:
+        """The path from the root to `tip`, by default to the cursor."""
+        at = self.cursor if tip is None else tip
+        known = self._branch
+        if at == known.tip:
+            return known
+        rest = []
+        while at and at != known.tip:
+            rest.append(self.steps[at])
+            at = rest[-1].parent
+        self._branch = branch = Branch([*(known.steps if at else ()), *reversed(rest)])
+        return branch
+
+    def fitted(self, step: Step, parent: str) -> Step:
+        """`step` as a child of `parent`, with its request cut down to what is new."""
+        if not isinstance(step, Exchange | Failure) or step.capture is None:
+            return replace(step, parent=parent)
+        base = parent
+        while base and capture_of(self.steps[base]) is None:
+            base = self.steps[base].parent
+        text = step.capture.request.middle
+        request = Delta.between(self.request_of(base), text)
+        self._request = (step.id, text)
+        return replace(
+            step, parent=parent, capture=replace(step.capture, request=request, base=base)
+        )
+
+    def request_of(self, step_id: str) -> str:
+        """The body that a step sent, exactly. Nothing for a step that sent none."""
+        known_id, known = self._request
+        chain: list[Capture] = []
+        at = step_id
+        while at and at != known_id and (capture := capture_of(self.steps[at])):
+            chain.append(capture)
+            at = capture.base
+        text = known if at == known_id else ""
+        for capture in reversed(chain):
+            text = capture.request.apply(text)
+        if chain:
+            self._request = (step_id, chain[0].request.verified(text))
+        return text

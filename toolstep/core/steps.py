@@ -1,0 +1,136 @@
+"""The frozen records that a run is made of."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from toolstep.core.delta import Delta
+from toolstep.core.reply import Usage
+from toolstep.core.setup import Setup
+from toolstep.core.text import Text
+from toolstep.core.wire import Json, ToolCall
+
+Cause = Literal[
+    "refused",
+    "unauthorized",
+    "no_balance",
+    "rate_limited",
+    "server_error",
+    "timeout",
+    "no_connection",
+    "broken_reply",
+    "client_crashed",
+    "tool_failed",
+    "stopped",
+    "interrupted",
+]
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Capture:
+    """One HTTP exchange as the transport saw it, without credentials."""
+
+    url: str
+    request: Delta
+    """From the request of step `base`, or from nothing. `Run.request_of` gives the text."""
+    base: str = ""
+    status: int = 0
+    """Zero when no response came."""
+    headers: dict[str, str] = field(default_factory=dict)
+    response: str = ""
+    original: Delta | None = None
+    """What an app sent to the proxy, as a delta from the request that was forwarded."""
+    notes: tuple[Text, ...] = ()
+    """What the proxy changed."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Step:
+    id: str = field(default_factory=new_id)
+    parent: str = ""
+    started: float = field(default_factory=time.time)
+    seconds: float = 0.0
+    edited: bool = False
+    """The user wrote or changed it."""
+    injected: bool = False
+    """An injected fault caused it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings(_Step):
+    """The setup for the steps below it."""
+
+    kind: Literal["settings"] = "settings"
+    setup: Setup
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message(_Step):
+    """A message that was typed or imported: a question, or any other role."""
+
+    kind: Literal["message"] = "message"
+    message: Json
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Exchange(_Step):
+    """A model call that gave a reply."""
+
+    kind: Literal["exchange"] = "exchange"
+    capture: Capture
+    message: Json
+    finish_reason: str = ""
+    usage: Usage = field(default_factory=Usage)
+    fresh_ids: tuple[str, ...] = ()
+    """The ids that we gave to calls whose own were missing or repeated."""
+    langchain: Json | None = None
+    """The AIMessage that a LangChain class made of the reply, as `message_to_dict` writes it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolResult(_Step):
+    kind: Literal["result"] = "result"
+    call: ToolCall
+    """With the arguments that it ran on, which the user may have edited."""
+    content: str
+    outcome: Literal["ok", "error", "supplied", "denied"] = "ok"
+    parts: list[Any] | None = None
+    """The returned list, where LangChain's own ToolMessage would keep it as a list."""
+
+    @property
+    def message(self) -> Json:
+        return {"role": "tool", "tool_call_id": self.call.id, "content": self.content}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Failure(_Step):
+    """An attempt that added nothing to the conversation. The action can be tried again."""
+
+    kind: Literal["failure"] = "failure"
+    cause: Cause
+    detail: str = ""
+    """The provider's or the tool's own words."""
+    capture: Capture | None = None
+    call: ToolCall | None = None
+    retry_in: float | None = None
+    """Seconds until the next automatic attempt, if there is one."""
+
+
+Step = Settings | Message | Exchange | ToolResult | Failure
+Said = Message | Exchange | ToolResult
+"""The steps that put a message into the conversation."""
+
+
+def capture_of(step: Step) -> Capture | None:
+    return step.capture if isinstance(step, Exchange | Failure) else None
+
+
+def role_of(step: Step) -> object:
+    if isinstance(step, ToolResult):
+        return "tool"
+    return step.message.get("role") if isinstance(step, Message | Exchange) else None

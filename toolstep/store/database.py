@@ -1,0 +1,97 @@
+"""A SQLite file that threads and processes share, with a format version and plain errors."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_random
+
+from toolstep.core.text import ToolstepError
+
+_PATIENCE = 15
+
+
+class Database:
+    """`migrations` only ever grows: entry N holds the statements that make format N + 1."""
+
+    def __init__(self, path: Path | None, migrations: Sequence[Sequence[str]]) -> None:
+        """With no path, the data lives in memory."""
+        self.path = path
+        self._lock = threading.RLock()
+        with self._explained():
+            if path:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(
+                path or ":memory:", _PATIENCE, isolation_level=None, check_same_thread=False
+            )
+        self._migrate(migrations)
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._explained():
+            yield self._connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction: all of it is saved, or none."""
+        with self.reading() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    def _migrate(self, migrations: Sequence[Sequence[str]]) -> None:
+        with self.reading() as connection:
+            version = _version(connection)
+            if version > len(migrations):
+                raise ToolstepError(
+                    f"{self.path} was written by a newer toolstep (format {version}) and is "
+                    "untouched. Upgrade toolstep, or set TOOLSTEP_HOME to another folder.",
+                    f"{self.path} 由更新版本的 toolstep 写入（格式 {version}），未作任何改动。"
+                    "请升级 toolstep，或把 TOOLSTEP_HOME 设为其他目录。",
+                )
+            _configure(connection)
+        if version < len(migrations):
+            with self.writing() as connection:
+                # Another process may have migrated since we looked.
+                for migration in migrations[_version(connection) :]:
+                    for statement in migration:
+                        connection.execute(statement)
+                connection.execute(f"PRAGMA user_version = {len(migrations)}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            if getattr(error, "sqlite_errorname", "").startswith(
+                ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+            ):
+                raise ToolstepError(
+                    f"{self.path} is damaged ({error}) and was left as it is. Move it away, or "
+                    "set TOOLSTEP_HOME to another folder.",
+                    f"{self.path} 已损坏（{error}），文件未作改动。"
+                    "请把它移走，或把 TOOLSTEP_HOME 设为其他目录。",
+                ) from error
+            raise ToolstepError(
+                f"Cannot use {self.path}: {error}. What was saved before is intact. Check that "
+                "the disk has room and that the folder is writable.",
+                f"无法读写 {self.path}：{error}。此前保存的内容完好，请检查磁盘空间和目录权限。",
+            ) from error
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+# Switching a new file to WAL ignores the busy timeout, and two processes may start together.
+@retry(
+    retry=retry_if_exception_message("database is locked"),
+    wait=wait_random(0, 0.05),
+    stop=stop_after_delay(_PATIENCE),
+    reraise=True,
+)
+def _configure(connection: sqlite3.Connection) -> None:
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = NORMAL")  # Survives a killed process.
+    connection.execute("PRAGMA foreign_keys = ON")

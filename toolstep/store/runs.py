@@ -1,0 +1,229 @@
+"""Saved runs, and the claims that keep an action from being performed twice."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from toolstep.core.keys import hide_keys
+from toolstep.core.run import Origin, Run
+from toolstep.core.settings import home
+from toolstep.core.steps import Step
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import dumps, loads
+from toolstep.store.codec import decode, encode, without_keys
+from toolstep.store.database import Database
+
+MIGRATIONS = [
+    (
+        """CREATE TABLE runs (
+            id TEXT PRIMARY KEY, owner TEXT NOT NULL, title TEXT NOT NULL, origin TEXT NOT NULL,
+            cursor TEXT NOT NULL, created REAL NOT NULL, updated REAL NOT NULL,
+            steps INTEGER NOT NULL DEFAULT 0, size INTEGER NOT NULL DEFAULT 0,
+            kept INTEGER NOT NULL)""",
+        "CREATE INDEX runs_by_age ON runs (owner, created)",
+        """CREATE TABLE steps (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,
+            body TEXT NOT NULL)""",
+        "CREATE INDEX steps_by_run ON steps (run)",
+        """CREATE TABLE claims (
+            run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+            pid INTEGER NOT NULL, born REAL NOT NULL, calls TEXT NOT NULL) WITHOUT ROWID""",
+    ),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    id: str
+    title: str
+    origin: Origin
+    created: float
+    updated: float
+    steps: int
+
+
+@dataclass(frozen=True, slots=True)
+class Store:
+    """One owner's runs. In local mode the owner is nobody in particular."""
+
+    database: Database
+    owner: str = ""
+
+    @staticmethod
+    def at_home(owner: str = "") -> "Store":
+        return Store(_database(home() / "runs.db"), owner)
+
+    @staticmethod
+    def in_memory() -> "Store":
+        return Store(Database(None, MIGRATIONS))
+
+    def create(self, run: Run) -> None:
+        """Save a new run with the steps that it has."""
+        now, kept = time.time(), run.origin != "proxy"
+        with self.database.writing() as db:
+            db.execute(
+                "INSERT INTO runs (id, owner, title, origin, cursor, created, updated, kept) "
+                "VALUES (?, ?, ?, ?, '', ?, ?, ?)",
+                (run.id, self.owner, hide_keys(run.title), run.origin, now, now, kept),
+            )
+            self._write(db, run.id, run.steps.values(), run.cursor, kept)
+
+    def append(self, run: Run, *steps: Step, parent: str | None = None, keep: bool = True) -> None:
+        """Save a chain of steps under `parent`, by default the cursor, and move the cursor to it.
+
+        `keep` makes the run the user's own, which pruning never touches.
+        """
+        tip = run.cursor if parent is None else parent
+        with self.database.writing() as db:
+            chain: list[Step] = []
+            for step in steps:
+                # The chain is not in the run until it is saved, so it hangs from `tip` meanwhile.
+                fitted = run.fitted(without_keys(step), tip)
+                chain.append(replace(fitted, parent=chain[-1].id) if chain else fitted)
+            self._write(db, run.id, chain, chain[-1].id, keep)
+        for step in chain:
+            run.add(step)
+        run.cursor = chain[-1].id
+
+    def move(self, run: Run, cursor: str) -> None:
+        with self.database.writing() as db:
+            db.execute("UPDATE runs SET cursor = ? WHERE id = ?", (cursor, run.id))
+        run.cursor = cursor
+
+    def load(self, run_id: str) -> Run:
+        run = Run(id=run_id)
+        self.sync(run)
+        return run
+
+    def sync(self, run: Run) -> None:
+        """Bring `run` up to date with what any process has saved."""
+        with self.database.reading() as db:
+            row = db.execute(
+                "SELECT title, origin, cursor FROM runs WHERE id = ? AND owner = ?",
+                (run.id, self.owner),
+            ).fetchone()
+            if row is None:
+                raise _no_such_run(run.id)
+            for number, step_id, body in db.execute(
+                "SELECT number, id, body FROM steps WHERE run = ? AND number > ? ORDER BY number",
+                (run.id, run.synced),
+            ).fetchall():
+                if step_id not in run.steps:
+                    run.add(decode(body))
+                run.synced = number
+            run.title, run.origin, run.cursor = row
+
+    def summaries(self, search: str = "", *, limit: int = -1, offset: int = 0) -> list[Summary]:
+        """Newest first. `search` looks in ids, titles and what was said."""
+        with self.database.reading() as db:
+            rows = db.execute(
+                """SELECT id, title, origin, created, updated, steps FROM runs
+                WHERE owner = :owner AND (:text = ''
+                    OR instr(lower(id || ' ' || title), lower(:text))
+                    OR EXISTS (SELECT 1 FROM steps WHERE run = runs.id AND instr(lower(coalesce(
+                        json_extract(body, '$.message.content'), json_extract(body, '$.content'), ''
+                    )), lower(:text))))
+                ORDER BY created DESC, rowid DESC LIMIT :limit OFFSET :offset""",
+                {"owner": self.owner, "text": search.strip(), "limit": limit, "offset": offset},
+            )
+            return [Summary(*row) for row in rows]
+
+    def rename(self, run_id: str, title: str) -> None:
+        self._change("UPDATE runs SET title = ?, kept = 1", run_id, hide_keys(title))
+
+    def delete(self, run_id: str) -> None:
+        self._change("DELETE FROM runs", run_id)
+
+    def prune(self, most_bytes: int) -> int:
+        """Delete the stalest captures that the user never touched, down to a size. Say how many."""
+        with self.database.writing() as db:
+            return db.execute(
+                """DELETE FROM runs WHERE id IN (SELECT id FROM (
+                    SELECT id, sum(size) OVER (ORDER BY updated DESC, rowid DESC) AS held
+                    FROM runs WHERE NOT kept) WHERE held > ?)""",
+                (most_bytes,),
+            ).rowcount
+
+    def claim(self, run: Run, calls: Iterable[str]) -> None:
+        """Record that this process starts these tool calls, or with none, a model call."""
+        with self.database.writing() as db:
+            row = db.execute(
+                "SELECT cursor, pid, born FROM runs LEFT JOIN claims ON run = id WHERE id = ?",
+                (run.id,),
+            ).fetchone()
+            if row is None:
+                raise _no_such_run(run.id)
+            cursor, pid, born = row
+            if cursor != run.cursor or (pid not in (None, os.getpid()) and _born(pid) == born):
+                raise ToolstepError(
+                    "Another process is working on this run. Try again in a moment.",
+                    "另一个进程正在操作这条运行记录，请稍后再试。",
+                )
+            db.execute(
+                "REPLACE INTO claims VALUES (?, ?, ?, ?)",
+                (run.id, os.getpid(), _own_birth(), dumps(list(calls))),
+            )
+
+    def release(self, run: Run) -> None:
+        with self.database.reading() as db:
+            db.execute("DELETE FROM claims WHERE run = ?", (run.id,))
+
+    def abandoned(self, run: Run) -> list[str] | None:
+        """The calls in a claim whose process has died, or None if there is no such claim."""
+        with self.database.reading() as db:
+            row = db.execute(
+                "SELECT pid, born, calls FROM claims WHERE run = ?", (run.id,)
+            ).fetchone()
+        return loads(row[2]) if row and _born(row[0]) != row[1] else None
+
+    def _write(
+        self, db: sqlite3.Connection, run_id: str, steps: Iterable[Step], cursor: str, keep: bool
+    ) -> None:
+        rows = [(run_id, step.id, encode(step)) for step in steps]
+        size = sum(len(body.encode()) for _, _, body in rows)
+        if not db.execute(
+            "UPDATE runs SET cursor = ?, updated = ?, steps = steps + ?, size = size + ?, "
+            "kept = kept OR ? WHERE id = ?",
+            (cursor, time.time(), len(rows), size, keep, run_id),
+        ).rowcount:
+            raise _no_such_run(run_id)
+        db.executemany("INSERT INTO steps (run, id, body) VALUES (?, ?, ?)", rows)
+
+    def _change(self, statement: str, run_id: str, *values: str) -> None:
+        with self.database.writing() as db:
+            where = " WHERE id = ? AND owner = ?"
+            if not db.execute(statement + where, (*values, run_id, self.owner)).rowcount:
+                raise _no_such_run(run_id)
+
+
+@cache
+def _database(path: Path) -> Database:
+    return Database(path, MIGRATIONS)
+
+
+def _born(pid: int) -> float | None:
+    """When a live process started, which tells it from a later one with the same id."""
+    try:
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
+    except psutil.Error:
+        return None
+
+
+@cache
+def _own_birth() -> float | None:
+    return _born(os.getpid())
+
+
+def _no_such_run(run_id: str) -> ToolstepError:
+    return ToolstepError(
+        f"There is no run {run_id}. It may have been deleted.",
+        f"找不到运行记录 {run_id}，它可能已被删除。",
+    )
