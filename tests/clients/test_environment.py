@@ -1,0 +1,102 @@
+"""What the environment could make a stock client do behind the user's back."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.provider import Response, call, error, finished, reply, scripted_provider
+from tests.support import toolstep
+from toolstep.clients.send import list_models
+from toolstep.clients.transport import proxy_for, route_to
+from toolstep.core.settings import Endpoint, endpoint_for
+from toolstep.core.setup import Setup
+from toolstep.engine.actions import last_failure
+
+KEY = "planted-0123456789abcdef"
+
+each_client = pytest.mark.parametrize("client", ["exact", "chatdeepseek", "chatopenai", "patched"])
+
+
+@each_client
+def test_nothing_meant_for_another_provider_is_sent(provider, monkeypatch, client):
+    for name in ("OPENAI_API_KEY", "DEEPSEEK_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Secret: {KEY}")
+    finished(provider.setup(client=client))
+    assert "authorization" not in provider.seen[0][1]
+    assert KEY not in str(provider.seen)
+
+
+@each_client
+@pytest.mark.parametrize("variable", ["DEEPSEEK_BASE_URL", "DEEPSEEK_API_BASE"])
+def test_a_key_goes_to_the_address_configured_with_it(provider, monkeypatch, client, variable):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", KEY)
+    monkeypatch.setenv(variable, provider.url)
+    finished(Setup(provider="deepseek", client=client, stream=False))
+    assert provider.seen[0][1]["authorization"] == f"Bearer {KEY}"
+
+
+@each_client
+def test_no_variable_reroutes_or_traces_a_local_request(provider, monkeypatch, client):
+    provider.script = [reply(None, call("get_weather", '{"city": "Rome"}'))]
+    with scripted_provider() as elsewhere:
+        for name in (
+            "HTTP_PROXY",
+            "OPENAI_PROXY",
+            "LANGSMITH_GATEWAY",
+            "LANGSMITH_ENDPOINT",
+            "OPENAI_BASE_URL",
+        ):
+            monkeypatch.setenv(name, elsewhere.url.removesuffix("/v1"))
+        for name in ("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2", "LANGSMITH_API_KEY"):
+            monkeypatch.setenv(name, "true")
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{elsewhere.server_port}")
+        monkeypatch.setenv("CUSTOM_BASE_URL", provider.url)
+        done = toolstep("run", "hi", "--provider", "custom", "--client", client, "--no-stream")
+        assert (done.stdout, elsewhere.seen) == ("done\n", [])
+
+
+def test_a_remote_provider_is_reached_through_the_users_proxy(provider, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", f"127.0.0.1:{provider.server_port}")
+    assert finished(provider.setup(base_url="http://remote.invalid/v1")).answer == "done"
+    assert provider.seen[0][0] == "http://remote.invalid/v1/chat/completions"
+    monkeypatch.setenv("NO_PROXY", "remote.invalid")
+    assert proxy_for("http://remote.invalid/v1") is None
+
+
+@pytest.mark.parametrize("scheme", ["socks", "socks5", "socks5h"])
+def test_a_socks_proxy_can_be_used(monkeypatch, scheme):
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:1080")
+    route = route_to(Endpoint("custom", "https://remote.invalid"), Setup())
+    assert "SOCKS" in type(route._pool).__name__
+
+
+@each_client
+def test_no_model_name_switches_api_and_max_tokens_keeps_its_name(provider, client):
+    finished(provider.setup(client=client, model="gpt-5-pro", extra={"max_tokens": 9}))
+    assert provider.seen[0][0] == "/v1/chat/completions"
+    assert provider.requests[0]["max_tokens"] == 9
+
+
+@each_client
+def test_the_capture_is_what_the_provider_received(provider, client):
+    provider.script = [sent := reply("好")]
+    exchange = finished(provider.setup(client=client), "你好").steps[-1]
+    assert exchange.capture.request.apply("").encode() == provider.seen[0][2]
+    assert exchange.capture.response == sent.body
+
+
+def test_a_key_is_not_saved_even_when_it_is_typed_and_echoed(provider):
+    provider.script = [error(401, f"Your api key: {KEY} is invalid")]
+    branch = finished(provider.setup(), f"Is {KEY} my key?", key=KEY)
+    assert last_failure(branch).detail == "Your api key: **** is invalid"
+    saved = b"".join(path.read_bytes() for path in Path(os.environ["TOOLSTEP_HOME"]).glob("*.db*"))
+    assert b"my key?" in saved
+    assert KEY.encode() not in saved
+
+
+def test_models_are_listed(provider):
+    provider.script = [Response(json.dumps({"data": [{"id": "a"}, {"id": "b"}]}))]
+    assert list_models(endpoint_for("custom", provider.url)) == ["a", "b"]

@@ -1,0 +1,140 @@
+import sqlite3
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from tests.provider import begin, call, reply, stream
+from tests.support import ROOT, TOOLSTEP
+from toolstep.core.setup import Setup
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import dumps, loads
+from toolstep.engine import edits
+from toolstep.engine.actions import CallModel, RunTools, last_failure
+from toolstep.engine.advice import explain_refusal
+from toolstep.engine.runner import Runner
+from toolstep.store.runs import Store
+
+SLOW = '''
+import time
+
+def slow() -> str:
+    """Take a long time."""
+    with open("calls", "a") as calls:
+        calls.write("x")
+    time.sleep(60)
+    return "late"
+
+def quick() -> str:
+    """Answer at once."""
+    return "early"
+'''
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_many_clicks_on_one_step_make_one_call(provider):
+    provider.script = [reply(None, call("get_weather", '{"city": "Rome"}'))]
+    runner, kit = begin(provider.setup())
+    at, run_id = runner.run.cursor, runner.run.id
+    with ThreadPoolExecutor(8) as tabs:
+        list(tabs.map(lambda _: Runner.open(Store.at_home(), run_id).start(kit, at=at), range(32)))
+    runner.wait()
+    assert (len(provider.seen), len(runner.branch.pending)) == (1, 1)
+
+
+def test_stop_does_not_wait_for_a_silent_stream(provider):
+    provider.script = [
+        replace(stream({"content": "so far"}, finish=None), hold=(hold := threading.Event()))
+    ]
+    runner, kit = begin(provider.setup(stream=True))
+    runner.start(kit, to_the_end=True)
+    until(lambda: runner.job.reader and runner.job.reader.so_far().get("content") == "so far")
+    runner.stop()
+    assert (runner.job, last_failure(runner.branch).cause) == (None, "stopped")
+    hold.set()
+    assert runner.finish(kit).answer == "done"
+    assert len(runner.run.leaves()) == 1
+
+
+def test_a_killed_process_loses_no_finished_step_and_repeats_no_call(
+    provider, tmp_path, monkeypatch
+):
+    (tmp_path / "slow.py").write_text(SLOW, encoding="utf-8")
+    provider.script = [reply(None, call("slow", "{}", "a"), call("quick", "{}", "b"))]
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "k")
+    monkeypatch.setenv("DEEPSEEK_BASE_URL", provider.url)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    store = Store.at_home()
+    with subprocess.Popen([*TOOLSTEP, "run", "go", "--tools-file", "slow.py"]) as process:
+        until(lambda: store.summaries("early") and (tmp_path / "calls").exists())
+        runner = Runner.open(store, store.summaries()[0].id)
+        with pytest.raises(ToolstepError, match="Another process"):
+            store.claim(runner.run, ["a"])
+        process.kill()
+    branch = Runner.open(store, runner.run.id).branch
+    assert branch.messages[-1]["content"] == "early"
+    assert (last_failure(branch).cause, last_failure(branch).call.name) == ("interrupted", "slow")
+    assert Runner.open(store, runner.run.id).branch.tip == branch.tip
+    assert (tmp_path / "calls").read_text(encoding="utf-8") == "x"
+
+
+def test_a_full_disk_is_reported_and_destroys_nothing(provider):
+    provider.script = [reply("long " * 100_000)]
+    runner, kit = begin(provider.setup())
+    with runner.store.database.reading() as db:
+        db.execute("PRAGMA max_page_count = 30")
+    with pytest.raises(ToolstepError, match="disk is full"):
+        runner.finish(kit)
+    assert runner.store.load(runner.run.id) == runner.run
+    assert sqlite3.connect(runner.store.database.path).execute(
+        "PRAGMA integrity_check"
+    ).fetchone() == ("ok",)
+    assert runner.finish(kit).answer == "done"
+
+
+def test_an_edit_forks_and_the_old_branch_stays():
+    runner, kit = begin()
+    old = runner.finish(kit)
+    result = old.said[2]
+    runner.add([edits.rewritten(result, "Paris: snow")], kit.setup, result.parent)
+    assert "snow" in runner.finish(kit).answer
+    saved = runner.store.load(runner.run.id)
+    assert [saved.branch(leaf.id).answer for leaf in saved.leaves()] == [
+        old.answer,
+        runner.branch.answer,
+    ]
+
+
+def test_a_call_can_be_edited_or_denied():
+    runner, kit = begin()
+    paris, rome = runner.step(kit).pending
+    runner.step(kit, RunTools((replace(paris, arguments='{"city": "Tokyo"}'),)))
+    runner.add([edits.denied(rome)], kit.setup)
+    edited, denied = runner.finish(kit).said[2:4]
+    assert (edited.edited, edited.content[:5], denied.outcome) == (True, "Tokyo", "denied")
+
+
+def test_the_user_can_play_the_model():
+    runner, kit = begin(Setup(thinking=True))
+    runner.add([edits.reply("", [("get_weather", '{"city": "London"}')], "")], kit.setup)
+    assert "London" in runner.finish(kit).answer
+
+
+def test_a_raw_request_is_sent_as_it_was_edited():
+    runner, kit = begin()
+    request = loads(runner.run.request_of(runner.finish(kit).tip))
+    runner.back()
+    request["messages"][2]["tool_call_id"] = "spoilt"
+    body = dumps(request, indent=1)
+    failure = last_failure(runner.step(kit, CallModel(body)))
+    assert (failure.edited, runner.run.request_of(failure.id)) == (True, body)
+    assert explain_refusal(runner.run, failure)[0].pointer.startswith("/messages/")

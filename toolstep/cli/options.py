@@ -1,0 +1,89 @@
+"""The flags that choose a provider and tools, for every command that calls a model."""
+
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from toolstep.cli.terminal import note, say, t
+from toolstep.clients.send import list_models
+from toolstep.core.profiles import PROFILES, PROVIDERS
+from toolstep.core.settings import default_provider, endpoint_for
+from toolstep.core.setup import Setup
+from toolstep.core.text import ToolstepError
+from toolstep.toolbox.catalog import load_catalog, load_file
+from toolstep.toolbox.tool import Tool
+
+_CONFUSING = {"tool1", "do_everything", "get_weather1", "get_weather2"}
+"""Bundled to show what goes wrong, so they are offered only by name."""
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(t("must be a whole number from 1", "必须是正整数"))
+    return int(text)
+
+
+def add_tools_file(parser: ArgumentParser) -> None:
+    about = t(
+        "a Python or JSON file of tools; may be repeated", "工具文件（Python 或 JSON），可重复"
+    )
+    parser.add_argument("--tools-file", action="append", default=[], type=Path, help=about)
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--tool", action="append", default=[], help=t("a tool to offer", "提供给模型的工具"))
+    add_tools_file(parser)
+    add("--provider", type=str.lower, choices=PROVIDERS)
+    add("--model")
+    add(
+        "--profile",
+        type=str.lower,
+        choices=PROFILES,
+        default="deepseek",
+        help=t("whose rules the custom provider follows", "custom 沿用哪家服务商的规则"),
+    )
+    add("--thinking", action=BooleanOptionalAction, default=False)
+    add("--system", default="", help=t("the system prompt", "系统提示词"))
+
+
+def chosen_setup(args: Namespace) -> Setup:
+    provider = args.provider or default_provider()
+    setup = Setup(
+        provider=provider, borrowed=args.profile, thinking=args.thinking, system=args.system
+    )
+    return replace(setup, model=args.model or setup.profile.default_model or _only_model(provider))
+
+
+def _only_model(provider: str) -> str:
+    models = list_models(endpoint_for(provider))
+    if len(models) != 1:
+        some = ", ".join(models[:10])
+        raise ToolstepError(
+            f"Choose a model with --model. The provider lists: {some}",
+            f"请用 --model 指定模型。服务商提供：{some}",
+        )
+    return models[0]
+
+
+def chosen_tools(args: Namespace) -> list[Tool]:
+    """The named tools, or else all those in the named files, or else the sound bundled ones."""
+    offered: list[Tool] = []
+    for path in args.tools_file:
+        loaded = load_file(path)
+        for problem in loaded.problems:
+            note(f"{problem.where}: {say(problem.text)}")
+        if not loaded.tools:
+            raise ToolstepError(f"No tool was loaded from {path}.", f"未能从 {path} 加载任何工具。")
+        offered += loaded.tools.values()
+    if offered and not args.tool:
+        return offered
+    known = load_catalog(args.tools_file, saved=bool(args.tool)).tools
+    for name in args.tool:
+        if name not in known:
+            names = ", ".join(known)
+            raise ToolstepError(
+                f"There is no tool named {name!r}. Choose from: {names}.",
+                f"没有名为 {name!r} 的工具，可选：{names}。",
+            )
+    return [known[name] for name in args.tool or known if args.tool or name not in _CONFUSING]

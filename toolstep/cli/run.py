@@ -1,0 +1,121 @@
+"""`toolstep run`: one question through the playground's engine."""
+
+import sys
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from contextlib import redirect_stdout
+from dataclasses import replace
+from typing import get_args
+
+from toolstep.cli.options import add_model_options, chosen_setup, chosen_tools, positive
+from toolstep.cli.terminal import describe, note, out, out_json, say, t
+from toolstep.core.outcome import EXPLANATIONS
+from toolstep.core.setup import Client
+from toolstep.core.steps import Exchange, Failure, Step, ToolResult
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import calls_of, reasoning_of
+from toolstep.engine import edits
+from toolstep.engine.actions import WaitForResult, cap_reached, last_failure, next_action, status_of
+from toolstep.engine.advice import explain_refusal
+from toolstep.engine.job import Kit
+from toolstep.engine.runner import Runner
+from toolstep.store.runs import Store
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("question")
+    add_model_options(parser)
+    add("--tool-choice", default="auto", metavar="auto|none|required|any|NAME")
+    add("--client", type=str.lower, choices=get_args(Client), default="exact")
+    add("--stream", action=BooleanOptionalAction, default=True)
+    add("--max-iterations", type=positive, default=10, metavar="N")
+    add("--keep-forcing", action="store_true", help=t("force every iteration", "每一轮都强制调用"))
+    add("--json", action="store_true", help=t("print the whole run", "以 JSON 输出整个运行"))
+
+
+def run(args: Namespace) -> int:
+    with redirect_stdout(sys.stderr):  # What a tool prints is no part of the result.
+        kit = _kit(args)
+        runner = Runner.new(Store.at_home(), args.question, kit.setup)
+        _drive(runner, kit)
+    branch = runner.branch
+    status = status_of(branch)
+    if status == "limit":
+        note(say(cap_reached(kit.setup)))
+    if failure := last_failure(branch):
+        for finding in explain_refusal(runner.run, failure):
+            note(describe(finding))
+    if args.json:
+        result = {"id": runner.run.id, "status": "failed" if status == "paused" else status}
+        out_json(result | {"answer": branch.answer, "messages": branch.messages})
+    elif branch.answer is not None:
+        out(branch.answer)
+    return 0 if status == "answered" else 1
+
+
+def _kit(args: Namespace) -> Kit:
+    if not args.question.strip():
+        raise ToolstepError("The question is empty.", "问题不能为空。")
+    setup = replace(
+        chosen_setup(args),
+        tool_choice=args.tool_choice,
+        keep_forcing=args.keep_forcing,
+        client=args.client,
+        stream=args.stream,
+        max_iterations=args.max_iterations,
+    )
+    kit = Kit.offering(chosen_tools(args), setup)
+    choices = ["auto", "none", "required", "any", *kit.tools]
+    if args.tool_choice not in choices:
+        raise ToolstepError(
+            f"--tool-choice {args.tool_choice} is none of: {', '.join(choices)}.",
+            f"--tool-choice {args.tool_choice} 不在可选范围内：{', '.join(choices)}。",
+        )
+    kit.endpoint()
+    if setup.provider == "simulator":
+        note(t("Simulated: no language model is used.", "模拟运行：没有使用大模型。"))
+    return kit
+
+
+def _drive(runner: Runner, kit: Kit) -> None:
+    """Run to the end, telling each step as it is saved and asking for results that have no code."""
+    told = len(runner.branch.steps)
+    while True:
+        runner.start(kit, to_the_end=True)
+        done = False
+        while not done:
+            done = runner.wait(0.05)
+            steps = runner.branch.steps
+            for step in steps[told:]:
+                _tell(step)
+            told = len(steps)
+        if runner.error:
+            raise runner.error
+        action = next_action(runner.branch)
+        if not isinstance(action, WaitForResult):
+            return
+        name = action.call.name
+        note(t(f"{name} has no code. Type its result:", f"{name} 没有代码，请输入它的返回值："))
+        if not (line := sys.stdin.readline()):
+            note(t("No result was given.", "没有输入返回值。"))
+            return
+        runner.add([edits.supplied(action.call, line.rstrip("\r\n"))], kit.setup)
+
+
+def _tell(step: Step) -> None:
+    if isinstance(step, Exchange):
+        if reasoning := reasoning_of(step.message):
+            note(t("Thinking: ", "思考：") + reasoning)
+        for call in calls_of(step.message):
+            note(f"→ {call.name}({call.arguments})")
+        if step.finish_reason in {"length", "content_filter"}:
+            note(t("The reply was cut off: ", "回复被截断：") + step.finish_reason)
+    elif isinstance(step, ToolResult):
+        note(f"← {step.call.name}: {step.content[:500]}")
+    elif isinstance(step, Failure):
+        status = f"HTTP {step.capture.status} " if step.capture and step.capture.status else ""
+        note(f"✗ {status}{step.detail}")
+        if (wait := step.retry_in) is None:
+            note(say(EXPLANATIONS[step.cause]))
+        else:
+            note(t(f"Trying again after {wait:.1f} s.", f"{wait:.1f} 秒后自动重试。"))

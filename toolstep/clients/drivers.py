@@ -1,0 +1,74 @@
+"""The four clients. Each sends one request through whichever tap is listening."""
+
+from functools import lru_cache
+from typing import Any
+
+import httpx2
+from langchain_core.messages import AIMessageChunk, BaseMessage, message_to_dict
+from langchain_core.messages.ai import add_ai_message_chunks
+from langchain_core.messages.utils import message_chunk_to_message
+from langchain_deepseek import ChatDeepSeek
+from langchain_openai import ChatOpenAI
+from langchain_openai.chat_models.base import BaseChatOpenAI
+from langsmith import tracing_context
+
+import toolstep.langchain
+from toolstep.clients.messages import langchain_messages
+from toolstep.clients.request import option_fields, tool_choice_for
+from toolstep.clients.transport import http_clients
+from toolstep.core.branch import Branch
+from toolstep.core.setup import Client
+from toolstep.core.wire import Json
+
+_CLASSES: dict[Client, type[BaseChatOpenAI]] = {
+    "exact": ChatDeepSeek,
+    "chatdeepseek": ChatDeepSeek,
+    "chatopenai": ChatOpenAI,
+    "patched": toolstep.langchain.ChatDeepSeek,
+}
+
+
+@lru_cache(maxsize=32)
+def _model(client: Client, name: str, base_url: str) -> BaseChatOpenAI:
+    http_client, http_async_client = http_clients()
+    # Each of these is spelt out because its default comes from the environment or hides a step.
+    options: dict[str, Any] = {
+        "model": name,
+        "base_url": base_url,
+        "api_key": "added-by-the-transport",
+        "http_client": http_client,
+        "http_async_client": http_async_client,
+        "openai_proxy": None,
+        "http_socket_options": (),
+        "max_retries": 0,
+        "use_responses_api": False,
+        "stream_usage": True,
+    }
+    return _CLASSES[client](**options)
+
+
+def send_exact(body: str, base_url: str) -> None:
+    """Send these very bytes with the SDK client that lies under LangChain's classes."""
+    sdk = _model("exact", "", base_url).root_client
+    response = sdk.post(
+        "/chat/completions", cast_to=httpx2.Response, content=body.encode(), stream=True
+    )
+    response.read()
+
+
+def send_as_a_tutorial_does(branch: Branch, base_url: str) -> Json:
+    """`bind_tools`, then `invoke` or `stream`. Returns the AIMessage that LangChain made."""
+    setup = branch.setup
+    model = _model(setup.client, setup.model, base_url)
+    schemas = [tool.schema for tool in setup.tools]
+    bound = model.bind_tools(schemas, tool_choice=tool_choice_for(branch)) if schemas else model
+    messages, extra_body = langchain_messages(branch), option_fields(branch)
+    reply: BaseMessage
+    with tracing_context(enabled=False):
+        if setup.stream:
+            stream = bound.stream(messages, extra_body=extra_body)
+            chunks = [chunk for chunk in stream if isinstance(chunk, AIMessageChunk)]
+            reply = message_chunk_to_message(add_ai_message_chunks(*chunks))
+        else:
+            reply = bound.invoke(messages, extra_body=extra_body)
+    return message_to_dict(reply)

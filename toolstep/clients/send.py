@@ -1,0 +1,105 @@
+"""One request to a provider, as a step."""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
+
+import httpx2
+
+from toolstep.clients.request import exact_request
+from toolstep.clients.transport import Tap, route_to
+from toolstep.core.branch import Branch
+from toolstep.core.delta import Delta
+from toolstep.core.keys import hide_keys
+from toolstep.core.outcome import outcome_of
+from toolstep.core.settings import Endpoint
+from toolstep.core.setup import Setup
+from toolstep.core.steps import Capture, Exchange, Failure
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import Json, as_list, as_object, as_text, dumps, loads
+
+
+def send(branch: Branch, tap: Tap, body: str | None = None) -> Exchange | Failure:
+    """Send the branch's next request, or `body` in its place."""
+    warm_up()
+    started, clock = time.time(), time.perf_counter()
+    langchain, crash = None, None
+    try:
+        langchain = _drive(branch, tap, body)
+    except Exception as error:  # The tap holds what really happened, whatever was raised.
+        crash = error
+    if isinstance(tap.error, ToolstepError):
+        raise tap.error
+    capture = Capture(
+        url=tap.url,
+        request=Delta.between("", hide_keys(tap.request.decode())),
+        status=tap.status,
+        headers=tap.headers,
+        response=tap.reader.body.decode(errors="replace"),
+    )
+    step = outcome_of(capture, tap.reader.finish())
+    if tap.error and isinstance(step, Failure) and tap.status in {0, 200}:
+        step = _network_failure(tap.error, capture)
+    elif crash and not tap.error and (isinstance(step, Exchange) or not tap.url):
+        step = Failure(cause="client_crashed", detail=_describe(crash), capture=capture)
+    elif isinstance(step, Exchange) and not step.fresh_ids:
+        step = replace(step, langchain=langchain)
+    return replace(step, started=started, seconds=time.perf_counter() - clock)
+
+
+def preview(branch: Branch) -> str:
+    """The body that the chosen client would send next. Nothing leaves the process."""
+    if branch.setup.client == "exact":
+        return dumps(exact_request(branch))
+    # A refusal ends the client's work as soon as the tap has seen the request.
+    nowhere = httpx2.MockTransport(lambda _: httpx2.Response(400))
+    tap = Tap(Endpoint("preview", "http://preview.invalid"), nowhere)
+    with suppress(Exception):
+        _drive(branch, tap, None)
+    return tap.request.decode()
+
+
+def list_models(endpoint: Endpoint) -> list[str]:
+    """The ids at the provider's `/models`."""
+    tap = Tap(endpoint, route_to(endpoint, Setup()))
+    try:
+        body = tap.send(httpx2.Request("GET", f"{endpoint.base_url}/models")).read()
+        reason = f"HTTP {tap.status} {tap.reader.finish().error}".strip()
+    except httpx2.HTTPError as error:
+        reason = _describe(error)
+    if tap.status != 200 or tap.error:
+        raise ToolstepError(
+            f"Could not list the models ({hide_keys(reason)}). Type a model's id instead.",
+            f"无法获取模型列表（{hide_keys(reason)}），请直接输入模型 id。",
+        )
+    return [
+        as_text(as_object(model).get("id")) for model in as_list(as_object(loads(body)).get("data"))
+    ]
+
+
+def warm_up() -> None:
+    """Import the clients now, so that the second it takes is not counted as latency."""
+    import_module("toolstep.clients.drivers")
+
+
+def _drive(branch: Branch, tap: Tap, body: str | None) -> Json | None:
+    from toolstep.clients import drivers  # Takes a second, which the first paint must not wait for.
+
+    with tap.listening():
+        if body is None and branch.setup.client != "exact":
+            return drivers.send_as_a_tutorial_does(branch, tap.endpoint.base_url)
+        body = dumps(exact_request(branch)) if body is None else body
+        drivers.send_exact(body, tap.endpoint.base_url)
+    return None
+
+
+def _network_failure(error: Exception, capture: Capture) -> Failure:
+    failure = Failure(cause="broken_reply", detail=_describe(error), capture=capture)
+    if isinstance(error, httpx2.ReadTimeout):
+        return replace(failure, cause="timeout")
+    return failure if capture.status else replace(failure, cause="no_connection")
+
+
+def _describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"

@@ -1,0 +1,153 @@
+"""The HTTP transport under every client. It captures the wire, and it alone holds the key."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cache
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import httpx2
+
+from toolstep.core.guard import is_loopback
+from toolstep.core.limits import REQUEST
+from toolstep.core.reply import ReplyReader
+from toolstep.core.settings import Endpoint, setting
+from toolstep.core.setup import Setup
+from toolstep.core.text import ToolstepError
+from toolstep.simulator.transport import SimulatorTransport
+
+# The SDK adds headers from the environment that were meant for OpenAI alone, so only these pass.
+_SENT = {"host", "accept", "content-type", "content-length", "user-agent"}
+_KEPT = {"content-type", "retry-after", "x-request-id", "x-ds-trace-id"}
+_OPENAI_ACCOUNT = {"openai-organization", "openai-project"}
+
+
+@dataclass
+class Tap:
+    """Where one request is to go, and what passed on the way."""
+
+    endpoint: Endpoint
+    route: httpx2.BaseTransport
+    cancel: threading.Event = field(default_factory=threading.Event)
+    reader: ReplyReader = field(default_factory=ReplyReader)
+    url: str = ""
+    request: bytes = b""
+    status: int = 0
+    headers: dict[str, str] = field(default_factory=dict)
+    error: Exception | None = None
+
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """Send this thread's requests through the tap."""
+        token = _tap.set(self)
+        try:
+            yield
+        finally:
+            _tap.reset(token)
+
+    def send(self, request: httpx2.Request) -> httpx2.Response:
+        self.url, self.request = str(request.url), request.read()
+        with self._noting_errors():
+            REQUEST.check(self.request)
+            response = self.route.handle_request(self._credentialed(request))
+        response.request = request
+        self.status = response.status_code
+        self.headers = {name: value for name, value in response.headers.items() if name in _KEPT}
+        return httpx2.Response(self.status, headers=self.headers, content=self._relay(response))
+
+    def _credentialed(self, request: httpx2.Request) -> httpx2.Request:
+        sent = _SENT | _OPENAI_ACCOUNT if request.url.host == "api.openai.com" else _SENT
+        headers = {name: value for name, value in request.headers.items() if name in sent}
+        if self.endpoint.key:
+            headers["authorization"] = f"Bearer {self.endpoint.key}"
+        timeout = {"timeout": httpx2.Timeout(_patience(), connect=10).as_dict()}
+        return httpx2.Request(
+            request.method, request.url, headers=headers, content=self.request, extensions=timeout
+        )
+
+    def _relay(self, response: httpx2.Response) -> Iterator[bytes]:
+        try:
+            with self._noting_errors():
+                for data in response.iter_bytes():
+                    if self.cancel.is_set():
+                        return
+                    self.reader.feed(data)
+                    yield data
+        finally:
+            response.close()
+
+    @contextmanager
+    def _noting_errors(self) -> Iterator[None]:
+        """Keep the real error, which the SDK and LangChain each wrap in their own."""
+        try:
+            yield
+        except Exception as error:
+            self.error = error
+            raise
+
+
+_tap: ContextVar[Tap] = ContextVar("tap")
+
+
+class _Tapped(httpx2.BaseTransport):
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        return _tap.get().send(request)
+
+
+@cache
+def http_clients() -> tuple[httpx2.Client, httpx2.AsyncClient]:
+    """For every model to share. The async one has no transport, so it cannot go around the tap."""
+    return (
+        httpx2.Client(transport=_Tapped()),
+        httpx2.AsyncClient(transport=httpx2.AsyncBaseTransport()),
+    )
+
+
+def route_to(endpoint: Endpoint, setup: Setup) -> httpx2.BaseTransport:
+    if endpoint.provider == "simulator":
+        return _simulator(setup.remember_ids, setup.pace)
+    return _network(proxy_for(endpoint.base_url))
+
+
+def proxy_for(url: str) -> str | None:
+    """The user's proxy for a remote address. This machine is always reached directly."""
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    if is_loopback(host) or proxy_bypass(host):
+        return None
+    proxies = getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if proxy is None:
+        return None
+    # Proxy programs export both of these spellings, and httpx2 takes neither.
+    return proxy.replace("socks://", "socks5://") if "://" in proxy else f"http://{proxy}"
+
+
+@cache
+def _network(proxy: str | None) -> httpx2.HTTPTransport:
+    try:
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=64)
+        return httpx2.HTTPTransport(proxy=proxy, limits=limits)
+    except (ValueError, httpx2.InvalidURL) as error:
+        raise ToolstepError(
+            "HTTPS_PROXY or ALL_PROXY must be an http, https or socks5 address.",
+            "HTTPS_PROXY 或 ALL_PROXY 必须是 http、https 或 socks5 地址。",
+        ) from error
+
+
+@cache
+def _simulator(remember_ids: bool, pace: float) -> SimulatorTransport:
+    return SimulatorTransport(remember_ids=remember_ids, pace=pace)
+
+
+def _patience() -> float:
+    """How many seconds a provider may stay silent."""
+    try:
+        return float(setting("TOOLSTEP_TIMEOUT") or 180)
+    except ValueError as error:
+        raise ToolstepError(
+            "TOOLSTEP_TIMEOUT must be a number of seconds.", "TOOLSTEP_TIMEOUT 必须是秒数。"
+        ) from error

@@ -1,0 +1,47 @@
+"""What an action is performed with, and how it reports back."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from toolstep.core.reply import ReplyReader
+from toolstep.core.settings import Endpoint, endpoint_for
+from toolstep.core.setup import Setup
+from toolstep.core.steps import Step
+from toolstep.core.text import ToolstepError
+from toolstep.engine.actions import CallModel, RunTools
+from toolstep.toolbox.tool import Tool
+
+
+@dataclass(frozen=True, slots=True)
+class Kit:
+    """A setup, with the two things that are never saved: the tools' code and a typed key."""
+
+    setup: Setup
+    tools: Mapping[str, Tool] = field(default_factory=dict)
+    key: str = field(default="", repr=False)
+
+    @staticmethod
+    def offering(tools: Iterable[Tool], setup: Setup, key: str = "") -> "Kit":
+        by_name = {tool.name: tool for tool in tools}
+        specs = tuple(tool.spec for tool in by_name.values())
+        return Kit(replace(setup, tools=specs), by_name, key)
+
+    def endpoint(self) -> Endpoint:
+        """Raises unless the setup has all that a request needs."""
+        endpoint = endpoint_for(self.setup.provider, self.setup.base_url, self.key)
+        if not self.setup.model:
+            raise ToolstepError("Choose a model first.", "请先选择模型。")
+        return endpoint
+
+
+@dataclass
+class Job:
+    """Work in progress. Other threads watch it and cancel it."""
+
+    kit: Kit
+    save: Callable[[Step], None]
+    cancel: threading.Event = field(default_factory=threading.Event)
+    action: CallModel | RunTools | None = None
+    reader: ReplyReader | None = None
+    """The reply that is arriving."""

@@ -1,0 +1,93 @@
+"""Performing one action. Every attempt is saved as a step, failures included."""
+
+import time
+from dataclasses import replace
+from threading import Thread
+
+from toolstep.clients.send import send
+from toolstep.clients.transport import Tap, route_to
+from toolstep.core.branch import Branch
+from toolstep.core.steps import Exchange, Failure, ToolResult
+from toolstep.core.wire import ToolCall, calls_of
+from toolstep.engine.actions import CallModel, RunTools
+from toolstep.engine.faults import Saboteur
+from toolstep.engine.job import Job
+from toolstep.engine.retries import with_retries
+from toolstep.toolbox.execute import Outcome, execute
+
+
+def perform(action: CallModel | RunTools, branch: Branch, job: Job) -> None:
+    if isinstance(action, CallModel):
+        _call_model(branch, job, action.body)
+        return
+    # Daemon threads, so that a tool that hangs cannot keep the program from exiting.
+    first, *others = action.calls
+    threads = [Thread(target=_run_tool, args=(call, branch, job), daemon=True) for call in others]
+    for thread in threads:
+        thread.start()
+    _run_tool(first, branch, job)
+    for thread in threads:
+        thread.join()
+
+
+def _call_model(branch: Branch, job: Job, body: str | None) -> None:
+    endpoint = job.kit.endpoint()
+    route, saboteur = route_to(endpoint, branch.setup), Saboteur(branch)
+
+    def attempt(_is_last: bool) -> Exchange | Failure:
+        broken = saboteur.broken_route(route)
+        tap = Tap(endpoint, broken or route, job.cancel)
+        job.reader = tap.reader
+        step = send(branch, tap, body)
+        job.reader = None
+        return saboteur.spoil(replace(step, edited=body is not None, injected=broken is not None))
+
+    with_retries(attempt, branch.setup.provider_retries, job)
+
+
+def _run_tool(call: ToolCall, branch: Branch, job: Job) -> None:
+    setup, saboteur = branch.setup, Saboteur(branch)
+
+    def attempt(is_last: bool) -> ToolResult | Failure:
+        started, clock = time.time(), time.perf_counter()
+        injected = saboteur.failed_tool(call, job.cancel)
+        outcome = injected or _outcome(call, branch, job)
+        step: ToolResult | Failure
+        if outcome.ok:
+            step = ToolResult(call=call, content=outcome.content, parts=outcome.parts)
+        elif setup.errors_to_model and (is_last or outcome.bad_call):
+            step = ToolResult(call=call, content=outcome.content, outcome="error")
+        else:
+            step = Failure(cause="tool_failed", call=call, detail=outcome.content)
+        return replace(
+            step,
+            started=started,
+            seconds=time.perf_counter() - clock,
+            edited=call not in branch.pending,
+            injected=injected is not None,
+        )
+
+    with_retries(attempt, setup.tool_retries, job)
+
+
+def _outcome(call: ToolCall, branch: Branch, job: Job) -> Outcome:
+    offered = [tool.name for tool in branch.setup.tools]
+    if call.name not in offered:
+        names = ", ".join(offered) or "none"
+        return _bad_call(f"there is no tool named {call.name!r}. The tools are: {names}.")
+    if call.name not in job.kit.tools:
+        return _bad_call(f"the code of {call.name!r} is not loaded here, so it cannot run.")
+    if _was_cut_off(call, branch):
+        return _bad_call("the reply was cut off before the arguments ended, so nothing was run.")
+    return execute(job.kit.tools[call.name], call, branch.setup.tool_timeout)
+
+
+def _bad_call(reason: str) -> Outcome:
+    return Outcome(f"Error: {reason}", ok=False, bad_call=True)
+
+
+def _was_cut_off(call: ToolCall, branch: Branch) -> bool:
+    """Empty arguments otherwise mean none, and would run a tool on its defaults."""
+    reply = branch.last_reply
+    cut = isinstance(reply, Exchange) and reply.finish_reason in {"length", "content_filter"}
+    return bool(cut and reply and call == calls_of(reply.message)[-1] and call.parsed() is None)

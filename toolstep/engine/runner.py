@@ -1,0 +1,202 @@
+"""Driving one run. Actions happen on a background thread; a front end starts them and watches."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from weakref import WeakValueDictionary
+
+from toolstep.core.branch import Branch
+from toolstep.core.keys import hide_keys
+from toolstep.core.limits import INPUT
+from toolstep.core.run import Run
+from toolstep.core.setup import Setup
+from toolstep.core.steps import Cause, Failure, Settings, Step
+from toolstep.core.text import ToolstepError
+from toolstep.engine import edits
+from toolstep.engine.actions import CallModel, RunTools, last_failure, next_action
+from toolstep.engine.job import Job, Kit
+from toolstep.engine.perform import perform
+from toolstep.store.runs import Store
+
+_runners: WeakValueDictionary[tuple[Store, str], "Runner"] = WeakValueDictionary()
+_opening = threading.Lock()
+
+
+class Runner:
+    """Get one from `new` or `open`, so that every tab on a run shares it."""
+
+    def __init__(self, store: Store, run: Run) -> None:
+        self.store = store
+        self.run = run
+        self.job: Job | None = None
+        self.error: ToolstepError | None = None
+        """Why the last job could not go on, such as a full disk."""
+        self._changed = threading.Condition()
+        _runners[store, run.id] = self
+
+    @staticmethod
+    def new(store: Store, question: str, setup: Setup) -> "Runner":
+        INPUT.check(question)
+        runner = Runner(store, Run(title=" ".join(hide_keys(question).split())[:80]))
+        store.create(runner.run)
+        runner.ask(question, setup)
+        return runner
+
+    @staticmethod
+    def open(store: Store, run_id: str) -> "Runner":
+        """The run as it is saved now. Work that a dead process left is marked interrupted."""
+        with _opening:
+            runner = _runners.get((store, run_id)) or Runner(store, store.load(run_id))
+        with runner._changed:
+            store.sync(runner.run)
+            if (calls := store.abandoned(runner.run)) is not None:
+                runner._cut_short(calls, "interrupted")
+        return runner
+
+    @property
+    def branch(self) -> Branch:
+        return self.run.branch()
+
+    def ask(self, question: str, setup: Setup) -> None:
+        """Start a turn. Calls left unanswered are denied, since providers refuse a gap."""
+        INPUT.check(question)
+        with self._changed:
+            self.stop()
+            self.add([*map(edits.denied, self.branch.pending), edits.question(question)], setup)
+
+    def add(self, steps: Sequence[Step], setup: Setup, parent: str | None = None) -> None:
+        """Save steps that the user wrote, by default at the cursor. Elsewhere, that is a fork."""
+        with self._changed:
+            self.stop()
+            branch = self.run.branch(parent)
+            settings = [] if branch.steps and branch.setup == setup else [Settings(setup=setup)]
+            if settings or steps:
+                self.store.append(self.run, *settings, *steps, parent=parent)
+
+    def move(self, cursor: str) -> None:
+        with self._changed:
+            self.stop()
+            self.store.move(self.run, cursor)
+
+    def back(self) -> None:
+        """Go to before the last thing that happened. It stays in the run."""
+        events = [step for step in self.branch.steps if not isinstance(step, Settings)]
+        if len(events) > 1:
+            self.move(events[-2].id)
+
+    def start(
+        self,
+        kit: Kit,
+        *,
+        to_the_end: bool = False,
+        at: str | None = None,
+        action: CallModel | RunTools | None = None,
+    ) -> None:
+        """Begin the next action, or `action`, unless busy or the cursor has left `at`."""
+        with self._changed:
+            if self.job or at not in (None, self.run.cursor):
+                return
+            self.add([], kit.setup)
+            self.error = None
+            job = self.job = Job(kit, save=lambda step: self._save(job, step))
+        work = partial(self._work, job, to_the_end, action)
+        threading.Thread(target=work, daemon=True).start()
+
+    def step(self, kit: Kit, action: CallModel | RunTools | None = None) -> Branch:
+        """Perform one model call or one tool call, and wait for it."""
+        self.start(kit, action=action)
+        return self._result()
+
+    def finish(self, kit: Kit) -> Branch:
+        """Go on until there is an answer, a failure or a need for the user, and wait for that."""
+        self.start(kit, to_the_end=True)
+        return self._result()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether the work ended within the time."""
+        with self._changed:
+            return self._changed.wait_for(lambda: self.job is None, seconds)
+
+    def stop(self) -> None:
+        """End the work now. Its thread may linger, but nothing more of it is saved."""
+        with self._changed:
+            if job := self.job:
+                self._end(job)
+                if job.action:
+                    self._cut_short(_call_ids(job.action), "stopped")
+
+    def _work(self, job: Job, to_the_end: bool, action: CallModel | RunTools | None) -> None:
+        try:
+            while claimed := self._claim(job, action, to_the_end):
+                perform(*claimed, job)
+                self._release(job)
+                if not to_the_end or last_failure(self.branch):
+                    break
+                action = None
+        except ToolstepError as error:
+            self._abort(job, error)
+        finally:
+            self._end(job)
+
+    def _claim(
+        self, job: Job, chosen: CallModel | RunTools | None, all_calls: bool
+    ) -> tuple[CallModel | RunTools, Branch] | None:
+        with self._changed:
+            action = chosen or next_action(self.branch)
+            if job.cancel.is_set() or not isinstance(action, CallModel | RunTools):
+                return None
+            if isinstance(action, RunTools) and not all_calls:
+                action = RunTools(action.calls[:1])
+            self.store.claim(self.run, _call_ids(action))
+            job.action = action
+            return action, self.branch
+
+    def _release(self, job: Job) -> None:
+        with self._changed:
+            if job.action and not job.cancel.is_set():
+                job.action = None
+                self.store.release(self.run)
+
+    def _save(self, job: Job, step: Step) -> None:
+        with self._changed:
+            try:
+                if not job.cancel.is_set():
+                    self.store.append(self.run, step)
+            except ToolstepError as error:
+                self._abort(job, error)
+
+    def _abort(self, job: Job, error: ToolstepError) -> None:
+        with self._changed, suppress(ToolstepError):
+            if not job.cancel.is_set():
+                self.error, claimed = error, job.action
+                self._end(job)
+                if claimed:
+                    self.store.release(self.run)
+
+    def _end(self, job: Job) -> None:
+        with self._changed:
+            job.cancel.set()
+            if self.job is job:
+                self.job = None
+                self._changed.notify_all()
+
+    def _cut_short(self, call_ids: list[str], cause: Cause) -> None:
+        """Record what a claim covered and did not finish."""
+        branch = self.branch
+        steps = [Failure(cause=cause, call=call) for call in branch.pending if call.id in call_ids]
+        if not call_ids and isinstance(next_action(branch), CallModel):
+            steps = [Failure(cause=cause)]
+        if steps:
+            self.store.append(self.run, *steps)
+        self.store.release(self.run)
+
+    def _result(self) -> Branch:
+        self.wait()
+        if self.error:
+            raise self.error
+        return self.branch
+
+
+def _call_ids(action: CallModel | RunTools) -> list[str]:
+    return [call.id for call in action.calls] if isinstance(action, RunTools) else []
