@@ -17,7 +17,8 @@ def parse_arguments(text: str, parameters: Json) -> Json:
     except ToolstepError as error:
         raise BadCall(f"{error} Send the arguments as one complete JSON object.") from error
     if not isinstance(arguments, dict):
-        kind = {str: "a string", list: "an array"}.get(type(arguments), text.strip()[:40])
+        kinds: dict[type, str] = {str: "a string", list: "an array"}
+        kind = kinds.get(type(arguments), text.strip()[:40])
         raise BadCall(f"The arguments must be a JSON object, not {kind}.")
     if unknown := list(_unknown(arguments, parameters)):
         known = ", ".join(properties_of(parameters)) or "no arguments"

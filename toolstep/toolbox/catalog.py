@@ -6,6 +6,7 @@ from pathlib import Path
 
 from toolstep.core.settings import APP_FOLDER
 from toolstep.toolbox.files import cached_file
+from toolstep.toolbox.saved import saved_tools
 from toolstep.toolbox.tool import Catalog, Problem, merged
 
 __all__ = ["Catalog", "Problem", "load_catalog", "load_file"]
@@ -22,6 +23,8 @@ def load_catalog(files: Sequence[Path] = (), *, saved: bool = True) -> Catalog:
             if entry.name.lower().endswith((".py", ".json")) and entry.name[0] not in "._"
         )
     catalogs = [cached_file(path, "bundled") for path in bundled]
+    if saved:
+        catalogs += (entry.catalog for entry in saved_tools())
     return merged([*catalogs, *map(load_file, files)])
 
 

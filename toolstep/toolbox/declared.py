@@ -38,7 +38,7 @@ def wire_schema(entry: Json) -> Json:
     """A Chat Completions tool as it is, or made from the flat forms of other APIs."""
     if "function" in entry:
         return entry
-    function = {key: entry[key] for key in ("name", "description", "strict") if key in entry}
+    function: Json = {key: entry[key] for key in ("name", "description", "strict") if key in entry}
     for key in ("parameters", "input_schema", "inputSchema"):
         if key in entry:
             function["parameters"] = entry[key]

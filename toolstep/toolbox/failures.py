@@ -42,3 +42,21 @@ def failure_text(error: BaseException, node: ast.stmt | None = None) -> Text:
         clues += " ".join(ast.unparse(part) for part in node.body)
     advice = next((advice for clue, advice in _ADVICE.items() if clue in clues), None)
     return text + advice if advice else text
+
+
+def withheld_text(name: str) -> Text:
+    return Text(
+        f"This line may call a model, so it is not run, but a tool needs {name} from it. "
+        "Move it into the tool's body.",
+        f"这一行可能会调用模型，因此不会执行，但有工具需要它定义的 {name}。"
+        "请把它移到工具的函数体内。",
+    )
+
+
+def wrapped_text(name: str) -> Text:
+    return Text(
+        f"Another decorator wraps the tool {name}, so it is no longer a tool. "
+        "Put @tool outermost, above decorators such as @retry.",
+        f"工具 {name} 被另一个装饰器包裹，已经不再是工具。"
+        "请把 @tool 放在最外层，即 @retry 等装饰器的上方。",
+    )

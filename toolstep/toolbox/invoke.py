@@ -49,6 +49,17 @@ def hints_of(body: Body) -> dict[str, Any]:
         return {}
 
 
+def aliases_of(tool: BaseTool) -> dict[str, str]:
+    """Each Pydantic alias, with the field that its value reaches the function as."""
+    fields = getattr(tool.args_schema, "model_fields", {}).items()
+    return {
+        alias: name
+        for name, field in fields
+        for alias in getattr(field.validation_alias, "choices", [field.validation_alias])
+        if isinstance(alias, str)
+    }
+
+
 def runtime_parameters(tool: BaseTool) -> dict[str, Any]:
     """The parameters that an agent fills with a ToolRuntime, each with that class."""
     hints = (item for body in bodies_of(tool).values() for item in hints_of(body).items())
@@ -112,7 +123,7 @@ class LocalRunner:
         tool, runtimes = self._prepared
         if isinstance(tool.args_schema, dict):
             validate(arguments, tool.args_schema)
-        injected = {name: _empty_runtime(kind, call_id) for name, kind in runtimes.items()}
+        injected = {name: empty_runtime(kind, call_id) for name, kind in runtimes.items()}
         _progress.set(progress := _Progress())
         try:
             reply = invoke(tool, arguments | injected, call_id)
@@ -124,7 +135,7 @@ class LocalRunner:
         return _outcome(reply, progress)
 
 
-def _empty_runtime(kind: Any, call_id: str) -> object:
+def empty_runtime(kind: Any, call_id: str) -> object:
     """There is no agent here, so there is no state, context or store."""
     return kind(
         state={"messages": []},

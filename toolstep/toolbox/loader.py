@@ -9,11 +9,11 @@ import re
 import sys
 import textwrap
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 from zlib import crc32
 
 from langchain_core.tools import BaseTool, StructuredTool
@@ -21,16 +21,16 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from langchain_core.utils.pydantic import is_basemodel_subclass
 from typing_extensions import is_typeddict
 
-from toolstep.core.findings import Finding
 from toolstep.core.keys import hide_key_shapes
 from toolstep.core.setup import ToolSpec
 from toolstep.core.text import Text
-from toolstep.core.wire import Json, dumps, loads
-from toolstep.toolbox.failures import failure_text
+from toolstep.core.wire import dumps, loads
+from toolstep.toolbox.failures import failure_text, withheld_text, wrapped_text
 from toolstep.toolbox.invoke import LocalRunner, bodies_of
 from toolstep.toolbox.script import Script
 from toolstep.toolbox.statements import Definition, Function, Import, Statement, join
 from toolstep.toolbox.tool import Catalog, Origin, Problem, Tool
+from toolstep.toolbox.traps import find_traps
 
 
 def tidy(code: str) -> str:
@@ -46,25 +46,25 @@ def load_python(code: str, file: str, origin: Origin, folder: Path | None = None
         line = getattr(error, "lineno", None) or 0
         return Catalog(problems=(Problem(file, line, failure_text(error)),))
     linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
-    return _Loading(script, file, origin, module_name(code, file)).catalog()
-
-
-def module_name(code: str, file: str) -> str:
-    return f"toolstep_tools_{crc32((file + tidy(code)).encode(errors='replace')):08x}"
+    return _Loading(script, file, origin).catalog()
 
 
 class _Loading:
-    def __init__(self, script: Script, file: str, origin: Origin, name: str) -> None:
+    def __init__(self, script: Script, file: str, origin: Origin) -> None:
         self.script, self.file, self.origin = script, file, origin
         self.problems: list[Problem] = []
         self.definitions = script.definitions()
+        name = f"toolstep_tools_{crc32(file.encode(errors='replace')):08x}"
         # Pydantic looks postponed annotations up in sys.modules.
         self.module = sys.modules[name] = ModuleType(name)
         if script.folder:  # As a package, it can also import its neighbours relatively.
             vars(self.module).update(__file__=file, __package__=name, __path__=[str(script.folder)])
 
     def catalog(self) -> Catalog:
-        self._run(self.script.needed_by(self.definitions))
+        needed = self.script.needed_by(self.definitions)
+        for name, statement in self.script.withheld(needed).items():
+            self.problems.append(Problem(self.file, statement.node.lineno, withheld_text(name)))
+        self._run(needed)
         tools: dict[str, Tool] = {}
         for expression, value, statement in self._candidates():
             try:
@@ -106,16 +106,21 @@ class _Loading:
             self.problems.append(problem)
 
     def _values(self) -> Iterator[tuple[str, Any, Statement]]:
-        """Each defined value with an expression for it. Tools that only a list holds come last."""
+        """Each defined value with an expression for it. Tools in a list or a class come last."""
         namespace = vars(self.module)
         named = {name: s for s in self.definitions for name in sorted(s.binds) if name in namespace}
         for name, statement in named.items():
             yield name, namespace[name], statement
         for name, statement in named.items():
-            if isinstance(namespace[name], list | tuple):
-                for index, item in enumerate(namespace[name]):
-                    if isinstance(item, BaseTool):
-                        yield f"{name}[{index}]", item, statement
+            value = namespace[name]
+            held: dict[str, object] = {}
+            if isinstance(value, list | tuple):
+                held = {f"{name}[{index}]": item for index, item in enumerate(value)}
+            elif isinstance(value, type):
+                held = {f"{name}.{key}": item for key, item in vars(value).items()}
+            yield from (
+                (k, item, statement) for k, item in held.items() if isinstance(item, BaseTool)
+            )
 
     def _candidates(self) -> Iterator[tuple[str, Any, Statement]]:
         values = list(self._values())
@@ -128,7 +133,10 @@ class _Loading:
             if isinstance(value, type):
                 is_model = is_basemodel_subclass(value) or is_typeddict(value)
                 wanted = public and is_model and expression not in used
-                wanted = wanted and BaseTool not in value.__mro__
+            elif isinstance(getattr(value, "__wrapped__", None), BaseTool):
+                line = statement.node.lineno
+                self.problems.append(Problem(self.file, line, wrapped_text(expression), expression))
+                continue
             else:
                 wanted = isinstance(value, BaseTool) or (public and inspect.isroutine(value))
             if wanted and id(value) not in taken:
@@ -136,11 +144,13 @@ class _Loading:
                 yield expression, value, statement
 
     def _tool(self, expression: str, value: Any, statement: Statement) -> Tool:
+        if isinstance(value, type) and issubclass(value, BaseTool):
+            expression, value = f"{expression}()", cast(Callable[[], BaseTool], value)()
         schema = loads(dumps(convert_to_openai_tool(value)))
         needed = self.script.needed_by([statement])
         source, variable = join(needed), expression
         if not expression.isidentifier():
-            variable = re.sub(r"\W+", "_", expression).rstrip("_")
+            variable = "_".join([*re.findall(r"\w+", expression.lower()), "tool"])
             source += f"\n{variable} = {expression}"
         shown = [s for s in needed if s is statement or _shapes(s, statement)]
         runnable = _runnable(value)
@@ -150,7 +160,7 @@ class _Loading:
             definition=hide_key_shapes(join(shown)),
             variable=variable,
             runner=None if runnable is None else LocalRunner(runnable),
-            traps=cache(partial(_traps, value, runnable, schema)),
+            traps=cache(partial(find_traps, value, runnable, schema, self.script)),
         )
 
 
@@ -173,7 +183,3 @@ def _runnable(value: Any) -> BaseTool | None:
     if inspect.iscoroutinefunction(value):
         return StructuredTool.from_function(coroutine=value, description="")
     return StructuredTool.from_function(value, description="")
-
-
-def _traps(value: Any, runnable: BaseTool | None, schema: Json) -> list[Finding]:
-    return []

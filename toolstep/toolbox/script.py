@@ -19,8 +19,9 @@ from toolstep.toolbox.statements import (
 
 _ASKS_A_MODEL = re.compile(
     r"\.(a?(invoke|stream|batch|predict|generate)|astream_events|bind_tools)$"
-    r"|\.(completions|responses|messages)\.(create|parse)$"
+    r"|\.(completions|responses|messages)\.(create|parse)$|\bcreate_\w*agent$"
 )
+_NOT_SET_UP = frozenset({"run", "arun", "chat", "close"})
 _MAKES_TOOLS = re.compile(r"(\btools?\b|_tools?\b|Tool$|Toolkit$|^langchain_tavily)")
 
 
@@ -29,19 +30,19 @@ class Script:
 
     def __init__(self, code: str, filename: str, folder: Path | None = None) -> None:
         self.folder = folder
-        self.statements = [s for s in split(code, filename) if not _is_main_block(s.node)]
+        self.whole = split(code, filename)
+        self.statements = [s for s in self.whole if not _is_main_block(s.node)]
         self._place = {statement: n for n, statement in enumerate(self.statements)}
         self._binders: dict[str, list[Statement]] = defaultdict(list)
         for statement in self.statements:
             for name in statement.binds:
                 self._binders[name].append(statement)
-        self._calls = {s: list(_calls(runs_now(s.node))) for s in self.statements}
-        self._usage = {s for s in self.statements if self._asks_a_model(self._calls[s], set())}
+        self._usage = {s for s in self.whole if self._asks_a_model(_calls(runs_now(s.node)), set())}
         self._changers: dict[str, list[Statement]] = defaultdict(list)
         for statement in self.statements:
             for name in set(self._changes(runs_now(statement.node), set())):
                 self._changers[name].append(statement)
-        self._always = [s for s in self.statements if _is_future(s) or "sys.path" in _set_up(s)]
+        self._always = [s for s in self.statements if _is_future(s) or _extends_the_path(s)]
         self._stars = [s for s in self.statements if s.text.endswith("import *")]
 
     def binder(self, name: str) -> Statement | None:
@@ -51,8 +52,13 @@ class Script:
 
     def definitions(self) -> list[Statement]:
         """The statements that may define a tool."""
-        called = {head(call) for s in self._usage for call in self._calls[s]}
-        return [s for s in self.statements if s not in self._usage and self._defines(s, called)]
+        return [s for s in self.statements if s not in self._usage and self._defines(s)]
+
+    def withheld(self, needed: Iterable[Statement]) -> dict[str, Statement]:
+        """The names that are needed, but that only a statement which talks to a model binds."""
+        names = {name for s in needed for name in s.reads_now | s.reads_later}
+        missing = (name for name in sorted(names & self._binders.keys()) if not self.binder(name))
+        return {name: self._binders[name][-1] for name in missing}
 
     def needed_by(self, wanted: Iterable[Statement]) -> list[Statement]:
         """Those statements and all that they depend on, in their order."""
@@ -64,17 +70,19 @@ class Script:
                 continue
             needed.add(statement)
             for name in statement.reads_now:
-                place = self._place[statement]
-                pending += (s for s in self._givers(name) if self._place[s] < place)
+                pending += self._givers(name, before=self._place[statement])
             for name in statement.reads_later:
-                pending += self._givers(name)
+                pending += self._givers(name, before=len(self.statements))
             if not isinstance(statement.node, Import):
                 pending += (s for name in statement.binds for s in self._changers.get(name, []))
         return sorted(needed, key=self._place.__getitem__)
 
-    def _givers(self, name: str) -> list[Statement]:
+    def _givers(self, name: str, before: int) -> list[Statement]:
+        """The statements before a place that give a name its value."""
         found = self._binders.get(name, []) + self._changers.get(name, [])
-        return found if name in self._binders or hasattr(builtins, name) else found + self._stars
+        found = [s for s in found if self._place[s] < before and s not in self._usage]
+        is_bound = hasattr(builtins, name) or any(name in s.binds for s in found)
+        return found if is_bound else found + self._stars
 
     def _function(self, name: str) -> Function | None:
         nodes = [statement.node for statement in self._binders.get(name, [])]
@@ -104,10 +112,13 @@ class Script:
                     # A file may read its own settings. Pasted code is given no key.
                     yield from ["os", "getenv", "environ"] if self.folder else []
                 elif function := self._function(name):
-                    if isinstance(call.func, ast.Name) and name not in seen:
-                        yield from self._changes(ast.walk(function), seen | {name})
-                elif isinstance(call.func, ast.Attribute) and self._is_data(name):
-                    yield name
+                    # Calling a public function with arguments is trying a tool out.
+                    sets_up = name.startswith("_") or not (call.args or call.keywords)
+                    if sets_up and isinstance(call.func, ast.Name) and name not in seen:
+                        changed = self._changes(ast.walk(function), seen | {name})
+                        yield from set(changed) - _locals(function)
+                elif isinstance(call.func, ast.Attribute) and call.func.attr not in _NOT_SET_UP:
+                    yield from [name] if self._is_data(name) else []
 
     def _is_data(self, name: str) -> bool:
         binder = self.binder(name)
@@ -115,20 +126,26 @@ class Script:
             binder and not isinstance(binder.node, Import) and not self._assigns_a_tool(binder.node)
         )
 
-    def _defines(self, statement: Statement, called: set[str]) -> bool:
+    def _defines(self, statement: Statement) -> bool:
         node = statement.node
         if isinstance(node, Function):
-            # A function that the script calls to talk to a model is its program, not a tool.
             is_helper = node.name.startswith("_") or node.name == "main"
-            drives = node.name in called and self._asks_a_model(_calls(ast.walk(node)), set())
-            return bool(node.decorator_list) or not (is_helper or drives)
+            return bool(node.decorator_list) or not (is_helper or self._drives(statement, node))
         if isinstance(node, ast.ImportFrom):
-            return bool(self.folder and self.neighbour(node))
+            return bool(self.folder and self._is_neighbour(node))
         if isinstance(node, ast.If | ast.Try):
             return any(isinstance(part, Definition) for part in runs_now(node))
         return isinstance(node, ast.ClassDef) or self._assigns_a_tool(node)
 
-    def neighbour(self, node: ast.ImportFrom) -> bool:
+    def _drives(self, statement: Statement, function: Function) -> bool:
+        """Whether a function is the script's own way to talk to a model, and so no tool."""
+        if not self._asks_a_model(_calls(ast.walk(function)), set()):
+            return False
+        callers = [*self._usage, *self._binders.get("main", [])]
+        is_called = any(function.name in s.reads_now | s.reads_later for s in callers)
+        return is_called or bool(self.withheld([statement])) or "bind_tools(" in statement.text
+
+    def _is_neighbour(self, node: ast.ImportFrom) -> bool:
         top = (node.module or "").partition(".")[0]
         return node.level > 0 or bool(self.folder and (self.folder / f"{top}.py").is_file())
 
@@ -150,6 +167,8 @@ class Script:
         if name in seen:
             return False
         seen.add(name)
+        if self._stars and not self.binder(name):
+            return bool(_MAKES_TOOLS.search(name))
         for binder in self._binders.get(name, []):
             node = binder.node
             if isinstance(node, Import):
@@ -171,6 +190,12 @@ def _calls(nodes: Iterable[ast.AST]) -> Iterator[ast.Call]:
     return (node for node in nodes if isinstance(node, ast.Call))
 
 
+def _locals(function: Function) -> set[str]:
+    nodes = list(ast.walk(function))
+    stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    return stored - {name for n in nodes if isinstance(n, ast.Global) for name in n.names}
+
+
 def _is_main_block(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and "'__main__'" in ast.unparse(node.test)
 
@@ -179,5 +204,5 @@ def _is_future(statement: Statement) -> bool:
     return isinstance(statement.node, ast.ImportFrom) and statement.node.module == "__future__"
 
 
-def _set_up(statement: Statement) -> str:
-    return statement.text if isinstance(statement.node, ast.Expr | ast.If) else ""
+def _extends_the_path(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.Expr | ast.If) and "sys.path." in statement.text

@@ -1,6 +1,7 @@
 """Splitting Python into top-level statements, and reading what each does without running it."""
 
 import ast
+import copy
 import symtable
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +29,8 @@ def split(code: str, filename: str) -> list[Statement]:
     for node in ast.parse(code, filename).body:
         if isinstance(node, Import):
             for alias in node.names:
-                single = ast.copy_location(type(node)(**vars(node) | {"names": [alias]}), node)
+                single = copy.copy(node)
+                single.names = [alias]
                 statements.append(_statement(single, ast.unparse(single)))
         else:
             shares_line = node.col_offset > 0

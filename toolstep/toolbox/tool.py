@@ -63,6 +63,11 @@ def properties_of(parameters: Json) -> dict[str, Json]:
     return {name: as_object(value) for name, value in properties.items()}
 
 
+def pointer_to(parameter: str) -> str:
+    """The JSON pointer of a parameter in its tool's schema."""
+    return "/function/parameters/properties/" + parameter.replace("~", "~0").replace("/", "~1")
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """Why a file, or one definition in it, did not load."""

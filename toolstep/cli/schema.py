@@ -1,0 +1,97 @@
+"""`toolstep schema FILE`: the schema of each tool in a file, and what is wrong with it."""
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolstep.cli.terminal import describe, language, out, out_json, read_input, t
+from toolstep.core import settings
+from toolstep.core.findings import Finding
+from toolstep.core.profiles import PROVIDERS
+from toolstep.core.setup import Setup
+from toolstep.core.text import Text, ToolstepError
+from toolstep.core.wire import Json
+from toolstep.toolbox.catalog import Problem, load_file
+from toolstep.toolbox.lint import lint
+from toolstep.toolbox.schemas import strict_schema
+from toolstep.toolbox.tokens import estimate_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    name: str
+    schema: Json | None
+    findings: list[Finding]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help=t("a .py or .json file", ".py 或 .json 文件"))
+    parser.add_argument(
+        "--provider",
+        type=str.lower,
+        choices=PROVIDERS,
+        metavar="P",
+        help=t("whose rules to check", "按哪家服务商的规则检查"),
+    )
+    parser.add_argument(
+        "--strict", action="store_true", help=t("as with strict=True", "按 strict=True 生成")
+    )
+    parser.add_argument("--json", action="store_true", help=t("print JSON", "输出 JSON"))
+
+
+def run(args: argparse.Namespace) -> int:
+    read_input(args.file)  # A file that cannot be read is bad usage, not a finding.
+    with redirect_stdout(sys.stderr):
+        entries = _entries(
+            Path(args.file), args.provider or settings.default_provider(), args.strict
+        )
+    if not entries:
+        raise ToolstepError(
+            f"{args.file} defines no tool, public function or argument model.",
+            f"{args.file} 中没有定义工具、公开函数或参数模型。",
+        )
+    if args.json:
+        out_json({"tools": list(map(_to_json, entries))})
+    else:
+        for entry in entries:
+            _show(entry)
+    return int(any(f.severity == "error" for entry in entries for f in entry.findings))
+
+
+def _entries(path: Path, provider: str, strict: bool) -> list[Entry]:
+    catalog = load_file(path)
+    profile, url = Setup(provider=provider).profile, settings.configured_url(provider)
+    findings = lint(list(catalog.tools.values()), profile, url, strict=strict)
+    entries = [
+        Entry(name, strict_schema(tool.spec.schema) if strict else tool.spec.schema, findings[name])
+        for name, tool in catalog.tools.items()
+    ]
+    return entries + [Entry(p.name or path.name, None, [_finding(p)]) for p in catalog.problems]
+
+
+def _finding(problem: Problem) -> Finding:
+    where = Text(f"{problem.where}:", f"{problem.where}：")
+    return Finding("does-not-load", "error", "", where + problem.text)
+
+
+def _to_json(entry: Entry) -> Json:
+    return {
+        "name": entry.name,
+        "schema": entry.schema,
+        "estimated_tokens": entry.schema and estimate_tokens(entry.schema),
+        "findings": [finding.to_json(language()) for finding in entry.findings],
+    }
+
+
+def _show(entry: Entry) -> None:
+    if entry.schema:
+        tokens = estimate_tokens(entry.schema)
+        out(t(f"{entry.name} (about {tokens} tokens)", f"{entry.name}（估计约 {tokens} token）"))
+        out_json(entry.schema, indent=2)
+    else:
+        out(entry.name)
+    for finding in entry.findings:
+        out(describe(finding))
+    out("")

@@ -1,0 +1,1 @@
+"""The Schema lab. `parts` has the pieces that other pages embed."""
