@@ -14,14 +14,14 @@ TYPES = {"int": "integer", "num": "number", "bool": "boolean", "list": "array"}
 
 
 def tool(name, description, parameters=None):
-    """A parameter's key is `name`, `name int` or `name a|b`, with `?` after it if optional."""
+    """A parameter's key is `name`, `name int` or `name a|b`, with `~` after it if optional."""
     properties, required = {}, []
     for key, text in (parameters or {}).items():
-        field, _, kind = key.removesuffix("?").partition(" ")
+        field, _, kind = key.removesuffix("~").partition(" ")
         properties[field] = {"type": TYPES.get(kind, "string"), "description": text or ""}
         if "|" in kind:
             properties[field]["enum"] = kind.split("|")
-        if not key.endswith("?"):
+        if not key.endswith("~"):
             required.append(field)
     schema = {"type": "object", "properties": properties, "required": required}
     function = {"name": name, "description": description, "parameters": schema}

@@ -33,6 +33,7 @@ questions:
   10 除以 0 等于多少？: divide(a=10, b=0)
   三加五等于几: add(a=3, b=5)
   计算 12 乘以 7: calculator(operation="multiply", a=12, b=7)
+  计算两个数 12 乘以 7: calculator(operation="multiply", a=12, b=7)
   What is 2 * 3 and 9 - 4?: calculator(operation="multiply", a=2, b=3), calculator(operation="subtract", a=9, b=4)
   查一下明天从北京到上海的航班: search_flights(origin="北京", destination="上海", date=TOMORROW)
   明天上海飞新加坡的机票: search_flights(origin="上海", destination="新加坡", date=TOMORROW)
@@ -45,6 +46,8 @@ questions:
   查询用户 1002 的信息: get_user_info(user_id="1002")
   Search the web for LangChain tool calling: async_search(query="LangChain tool calling")
   在网上搜索大模型工具调用: async_search(query="大模型工具调用")
+  搜索 LangChain 和 MCP: async_search(query="LangChain"), async_search(query="MCP")
+  Is it warmer in Paris or Rome?: get_weather(city="Paris"), get_weather(city="Rome")
   What's the weather like?:
   Why is the sea salty?:
   Tell me a joke:

@@ -98,6 +98,8 @@ class _Filler:
             return -1
         if written.lower() in map(str.lower, parameter.examples):
             return _CUE
+        if number and any(t.kind == "operator" for t in self.tokens[max(start - 1, 0) : stop + 1]):
+            return _CUE
         if number and "from" in before and "subtract" in terms_of(self.tokens):
             return 1  # "Subtract 3 from 10" starts with the 10.
         if re.fullmatch(r"\d{9,}", written) and "id" in {p.kind for p in self.parameters}:

@@ -120,7 +120,8 @@ class Chooser:
             able = (tool.options | tool.named) & OPERATORS.keys()
             if any(p.kind == "expression" for p in tool.parameters):
                 return rank + 2 * NAME, evidence + NAME
-            if able and not able & wanted and not tool.named & COMMON:
+            operands = sum(parameter.kind == "number" for parameter in tool.parameters)
+            if operands > 1 and able and not able & wanted:  # `add` must not take "12 times 7".
                 return 0, 0
         return rank, evidence
 
