@@ -1,0 +1,35 @@
+"""Step through the tool-calling loop."""
+
+import streamlit as st
+
+from toolstep.ui import session
+from toolstep.ui.playground.bar import show_bar
+from toolstep.ui.playground.conversation import show_conversation
+from toolstep.ui.playground.inspector import show_inspector
+from toolstep.ui.playground.sidebar import show_sidebar
+from toolstep.ui.playground.start import show_start
+from toolstep.ui.playground.state import current_run, load_tools, prepare_clients
+from toolstep.ui.run.controls import follow
+from toolstep.ui.stage import pane
+
+runner, branch, busy = current_run()
+show_bar(
+    runner, branch if "replay" in st.session_state else branch.under(session.draft()), busy=busy
+)
+load_tools()
+show_sidebar()
+
+if runner is None:
+    with pane("start"):
+        show_start()
+    prepare_clients()
+else:
+    left, right = st.columns([11, 9], gap="medium")
+    with left, pane("transcript", autoscroll=True):
+        show_conversation(runner, branch, busy=busy)
+        arriving = st.empty()
+    with right, pane("inspector"):
+        show_inspector(runner.run, branch.under(session.kit().setup))
+    prepare_clients()
+    if busy:
+        follow(runner, arriving, branch.tip)

@@ -38,15 +38,19 @@ def _interactions(document):
         yield document["when"]["path"], document["then"]["status"], document["then"]["body"]
     for item in document.get("interactions") or document.get("http_interactions") or ():
         response = item["response"]
-        body = _body(response)
-        yield item["request"]["uri"], response["status"]["code"], body
+        status = response["status"]
+        yield (
+            item["request"]["uri"],
+            status if isinstance(status, int) else status["code"],
+            _body(response),
+        )
 
 
 def _body(response):
     if "parsed_body" in response:
         return json.dumps(response["parsed_body"])
     body = response["body"]
-    return body["string"] if "string" in body else base64.b64decode(body["base64_string"]).decode()
+    return body["string"] if "string" in body else json.dumps(body["content"])
 
 
 def expected(body):

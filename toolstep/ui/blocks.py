@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import unified_diff
+from itertools import takewhile
+from operator import eq
 
 import streamlit as st
 
@@ -45,11 +47,19 @@ def show_json(value: object, key: str) -> None:
 def show_diff(before: object, after: object, key: str, *, context: int = 3) -> None:
     """What changed between two JSON values."""
     old, new = (dumps(value, indent=2).splitlines() for value in (before, after))
-    lines = list(unified_diff(old, new, lineterm="", n=context))[2:]
-    if lines:
+    # difflib is quadratic on the repetitive lines of a long history, so it sees only the middle.
+    head = max(_alike(old, new) - context, 0)
+    tail = max(_alike(old[head:][::-1], new[head:][::-1]) - context, 0)
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    hunks = list(unified_diff(old, new, lineterm="", n=context))[2 if head else 3 :]
+    if lines := [" ⋮" if line.startswith("@@") else line for line in hunks]:
         show_code("\n".join(lines), "diff", key)
     else:
         st.caption(t("No difference.", "没有差异。"))
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, old, new)))
 
 
 def show_findings(findings: Iterable[Finding], *, most: int = 20) -> None:

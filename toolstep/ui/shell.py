@@ -3,8 +3,15 @@
 import streamlit as st
 
 from toolstep.core.settings import APP_FOLDER
+from toolstep.core.text import language_of
+from toolstep.ui.address import keep_in_address
 from toolstep.ui.blocks import errors_shown
+from toolstep.ui.stage import set_stage
 from toolstep.ui.words import language, t
+
+browser_language = language_of(st.context.locale)
+st.session_state.setdefault("lang", language_of(st.query_params.get("lang", browser_language)))
+keep_in_address("lang", None if language() == browser_language else language())
 
 PAGES = {
     "playground": (t("Playground", "演练场"), "play_circle"),
@@ -15,7 +22,8 @@ PAGES = {
     "runs": (t("Runs", "运行记录"), "history"),
 }
 
-st.set_page_config("toolstep", ":material/step:", layout="wide")
+# A Material icon here would be fetched from a CDN.
+st.set_page_config("toolstep", "🛠️", layout="wide", initial_sidebar_state=300)
 page = st.navigation(
     [
         st.Page(APP_FOLDER / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:")
@@ -23,13 +31,14 @@ page = st.navigation(
     ],
     position="top",
 )
-st.session_state.setdefault("lang", language())
+set_stage()
 st.sidebar.segmented_control(
     "Language · 语言",
     ["en", "zh"],
     format_func={"en": "English", "zh": "中文"}.__getitem__,
     key="lang",
     required=True,
+    size="small",
     label_visibility="collapsed",
 )
 with errors_shown():

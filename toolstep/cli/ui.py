@@ -1,0 +1,25 @@
+"""`toolstep ui`: the same app as `streamlit run app.py`, from any folder."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from toolstep.cli.options import add_tools_file
+from toolstep.cli.terminal import read_input, t
+from toolstep.core.settings import APP_FOLDER
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.epilog = t("Other flags go to Streamlit.", "其余参数会传给 Streamlit。")
+    add_tools_file(parser)
+
+
+def run(args: Namespace) -> int:
+    from streamlit.web.cli import main
+
+    for path in args.tools_file:
+        read_input(str(path))  # A misspelt name should fail here, not later in the page.
+    if args.tools_file:
+        paths = (str(path.resolve()) for path in args.tools_file)
+        os.environ["TOOLSTEP_TOOLS_FILES"] = os.pathsep.join(paths)
+    main(["run", str(APP_FOLDER / "app.py"), *args.streamlit_flags], prog_name="streamlit")
+    return 0

@@ -1,0 +1,103 @@
+"""The bar that stays in view: the controls, the chat box and the loop's diagram."""
+
+import streamlit as st
+
+from toolstep.core.branch import Branch
+from toolstep.core.steps import Failure, Settings, Step
+from toolstep.core.wire import calls_of, content_of
+from toolstep.engine.runner import Runner
+from toolstep.ui import session
+from toolstep.ui.labels import clipped
+from toolstep.ui.playground import whatif
+from toolstep.ui.run.controls import show_controls, step_buttons, toasting
+from toolstep.ui.run.diagram import show_diagram
+from toolstep.ui.words import plain, t
+
+
+@toasting
+def ask(question: str) -> None:
+    if not question.strip():
+        return
+    setup = session.kit().setup
+    if runner := session.open_runner():
+        runner.ask(question, setup)
+    else:
+        session.adopt(Runner.new(session.store(), question, setup))
+
+
+def show_bar(runner: Runner | None, branch: Branch, *, busy: bool) -> None:
+    replaying = "replay" in st.session_state
+    controls, diagram = st.bottom.columns([5, 2], vertical_alignment="center")
+    with controls, st.container(horizontal=True, gap="xsmall"):
+        if runner is None:
+            step_buttons("idle", step=None, run=None, back=None)
+        elif replaying:
+            _show_replay_controls(runner, branch)
+        else:
+            show_controls(runner, branch, session.kit, busy=busy)
+            whatif.show_menu(runner, branch)
+            _show_branches(runner)
+        if runner:
+            st.button(t("New", "新建"), on_click=session.close_run)
+    controls.chat_input(
+        t("Ask something", "输入问题"),
+        key="question",
+        disabled=replaying or busy,
+        on_submit=lambda: ask(st.session_state.question),
+    )
+    with diagram:
+        show_diagram(branch)
+
+
+def _show_replay_controls(runner: Runner, branch: Branch) -> None:
+    """A replay only moves the view along the saved branch, so it needs no network."""
+    ids = [step.id for step in runner.branch.steps if not isinstance(step, Settings)]
+    here = sum(not isinstance(step, Settings) for step in branch.steps) - 1
+
+    def go_to(index: int) -> None:
+        st.session_state.replay = ids[index]
+        st.session_state.setup = runner.run.branch(ids[index]).setup
+
+    def fork() -> None:
+        runner.move(st.session_state.pop("replay"))
+        session.adopt(runner)
+
+    more = here + 1 < len(ids)
+    step_buttons(
+        branch.tip,
+        step=(lambda: go_to(here + 1)) if more else None,
+        run=(lambda: go_to(-1)) if more else None,
+        back=(lambda: go_to(here - 1)) if here > 0 else None,
+    )
+    st.button(t("Fork live", "转为实时运行"), icon=":material/fork_right:", on_click=toasting(fork))
+
+
+def _show_branches(runner: Runner) -> None:
+    leaves = runner.run.leaves()
+    if [leaf.id for leaf in leaves] == [runner.run.cursor]:
+        return
+    names = {
+        leaf.id: f"{'●' if leaf.id == runner.run.cursor else '○'} {number} · {plain(_gist(leaf))}"
+        for number, leaf in enumerate(leaves, 1)
+    }
+
+    def switch() -> None:
+        runner.move(st.session_state.branches)
+        session.adopt(runner)
+
+    st.menu_button(
+        t(f"Branches ({len(leaves)})", f"分支（{len(leaves)}）"),
+        names,
+        format_func=names.__getitem__,
+        key="branches",
+        on_click=toasting(switch),
+    )
+
+
+def _gist(step: Step) -> str:
+    if isinstance(step, Settings):
+        return t("settings changed", "已更改设置")
+    if isinstance(step, Failure):
+        return clipped(step.detail or t("stopped", "已停止"), 50)
+    calls = ", ".join(f"{call.name}({call.arguments})" for call in calls_of(step.message))
+    return clipped(content_of(step.message) or calls, 50)

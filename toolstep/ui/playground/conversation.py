@@ -1,0 +1,91 @@
+"""The playground's transcript, with the doctor's word on the last request and on the next."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from toolstep.core.branch import Branch
+from toolstep.core.findings import Finding
+from toolstep.core.steps import Message, Step, ToolResult, capture_of
+from toolstep.engine.actions import CallModel, WaitForResult, last_failure, next_action
+from toolstep.engine.advice import explain_refusal, forecast
+from toolstep.engine.runner import Runner
+from toolstep.ui import session
+from toolstep.ui.blocks import show_findings
+from toolstep.ui.labels import clipped
+from toolstep.ui.playground import inspector, whatif
+from toolstep.ui.run.controls import show_next, toasting
+from toolstep.ui.run.transcript import show_transcript
+from toolstep.ui.words import plain, say, t
+
+
+def show_conversation(runner: Runner, branch: Branch, *, busy: bool) -> None:
+    replaying = "replay" in st.session_state
+    show_transcript(branch, "chat", lambda step: _show_buttons(runner, step, not replaying))
+    failure = last_failure(branch)
+    refusal = explain_refusal(runner.run, failure) if failure else []
+    # The provider's own wording stands just above.
+    show_findings((replace(finding, wording="") for finding in refusal), most=3)
+    if replaying:
+        note = t(
+            "Replay of a saved run. Nothing is sent.", "正在回放已保存的运行，不会发送任何请求。"
+        )
+        st.info(note, icon=":material/replay:")
+    elif not busy:
+        if runner.error:
+            st.error(plain(say(runner.error.text)), icon=":material/error:")
+        _show_what_is_next(runner, branch.under(session.kit().setup), refusal)
+
+
+def _show_what_is_next(runner: Runner, branch: Branch, explained: list[Finding]) -> None:
+    action = next_action(branch)
+    if isinstance(action, CallModel):
+        findings = forecast(branch)
+        _show_forecast([finding for finding in findings if finding not in explained])
+        lost = any(finding.rule == "reasoning-missing" for finding in findings)
+        if lost and branch.setup.client in {"chatdeepseek", "chatopenai"}:
+            st.button(
+                t(
+                    "Pass the reasoning back: use the exact client",
+                    "回传思考内容：改用 exact 客户端",
+                ),
+                icon=":material/healing:",
+                on_click=session.change,
+                kwargs={"client": "exact"},
+            )
+    show_next(branch)
+    if isinstance(action, WaitForResult):
+        whatif.supply_result(runner, action.call)
+
+
+def _show_forecast(findings: list[Finding]) -> None:
+    if not findings:
+        return
+    if errors := [finding for finding in findings if finding.severity == "error"]:
+        title = f":red[**{t('The next request should be refused:', '下一个请求预计会被拒绝：')}**]"
+    else:
+        title = f":orange[**{t('About the next request:', '关于下一个请求：')}**]"
+    first = plain(clipped(say((errors or findings)[0].message), 160))
+    with st.expander(f"{title} {first}", icon=":material/stethoscope:"):
+        show_findings(findings, most=5)
+
+
+def _show_buttons(runner: Runner, step: Step, can_change: bool) -> None:
+    def button(icon: str, about: str, callback: Callable[[], None]) -> None:
+        st.button(
+            f":material/{icon}:",
+            key=f"{icon}-{step.id}",
+            help=about,
+            type="tertiary",
+            size="small",
+            width=28,
+            on_click=toasting(callback),
+        )
+
+    if capture_of(step):
+        button("search", t("Inspect this request", "查看这次请求"), lambda: inspector.inspect(step))
+    if can_change and isinstance(step, Message | ToolResult):
+        button("edit", t("Edit and fork", "修改并分叉"), lambda: whatif.open_editor(runner, step))
+    if can_change:
+        button("history", t("Go back to here", "回到这一步"), lambda: runner.move(step.id))

@@ -1,0 +1,124 @@
+"""The panel beside the transcript. Only its open tab is computed."""
+
+import streamlit as st
+
+from toolstep.clients.send import preview
+from toolstep.core.branch import Branch
+from toolstep.core.run import Run
+from toolstep.core.steps import Exchange, Failure, Step, capture_of, role_of
+from toolstep.core.wire import as_object, parsed
+from toolstep.doctor.prompt import rendered_prompt
+from toolstep.engine.actions import CallModel, next_action
+from toolstep.ui.blocks import errors_shown, show_code
+from toolstep.ui.playground.link import show_link
+from toolstep.ui.playground.schemas import open_side_by_side, show_schemas
+from toolstep.ui.run import wire
+from toolstep.ui.run.timeline import show_timeline
+from toolstep.ui.run.transcript import placed
+from toolstep.ui.words import plain, t
+
+_NEXT = "next"
+
+
+def _tabs() -> dict[str, str]:
+    return {
+        "schemas": "Schema",
+        "request": t("Request", "请求"),
+        "response": t("Response", "响应"),
+        "objects": "LangChain",
+        "prompt": t("Prompt", "提示词"),
+        "timeline": t("Timeline", "时间线"),
+        "share": t("Share", "分享"),
+    }
+
+
+def inspect(step: Step) -> None:
+    """Choose an iteration. The choice lasts until the run moves."""
+    st.session_state.inspected = (st.session_state.runner.run.cursor, step.id)
+    if st.session_state.get("tab") not in list(_tabs().values())[1:5]:
+        st.session_state.tab = _tabs()["request"]
+
+
+def show_inspector(run: Run, branch: Branch) -> None:
+    names = _tabs()
+    tabs = st.tabs(list(names.values()), key="tab", on_change="rerun")
+    name, tab = next(
+        ((n, tab) for n, tab in zip(names, tabs, strict=True) if tab.open), ("schemas", tabs[0])
+    )
+    with tab, errors_shown():
+        if name == "schemas":
+            about = t("Show beside the Python", "与 Python 代码对照")
+            st.button(
+                about, icon=":material/vertical_split:", size="small", on_click=open_side_by_side
+            )
+            show_schemas("inspector", with_python=False)
+        elif name == "timeline":
+            show_timeline(branch, "timeline")
+        elif name == "share":
+            show_link(branch)
+        else:
+            _show_exchange(run, branch, name)
+
+
+def _show_exchange(run: Run, branch: Branch, tab: str) -> None:
+    chosen = _choose_exchange(run, branch, with_next=tab != "response")
+    step = run.steps.get(chosen or "")
+    capture = step and capture_of(step)
+    if chosen is None:
+        st.caption(t("No request has been sent yet.", "还没有发送过请求。"))
+    elif tab == "objects":
+        wire.show_objects(_through_results(branch, chosen), tab)
+    elif tab == "response" and isinstance(step, Exchange | Failure):
+        wire.show_response(step, tab)
+    elif tab == "prompt":
+        body = run.request_of(chosen) if capture else preview(branch)
+        st.caption(t("The text that a DeepSeek model reads.", "DeepSeek 模型实际读到的文本。"))
+        show_code(rendered_prompt(as_object(parsed(body))), None, tab)
+    elif capture:
+        body = run.request_of(chosen)
+        st.caption(plain(f"POST {capture.url} · {len(body.encode()):,} B"))
+        wire.show_repair(capture, body, tab)
+        wire.show_request(body, run.request_of(capture.base), tab)
+    else:
+        sent = (step.id for step in reversed(branch.steps) if capture_of(step))
+        wire.show_request(preview(branch), run.request_of(next(sent, "")), tab)
+
+
+def _choose_exchange(run: Run, branch: Branch, *, with_next: bool) -> str | None:
+    options: dict[str, str] = {}
+    turn = 0
+    for item in placed(branch):
+        turn += role_of(item.step) == "user"
+        if capture := capture_of(item.step):
+            where = t(
+                f"Question {turn}, iteration {item.iteration}",
+                f"第 {turn} 问，第 {item.iteration} 轮",
+            )
+            options[item.step.id] = f"#{len(options) + 1} · {where} · HTTP {capture.status or '—'}"
+    latest = next(reversed(options), _NEXT)
+    if with_next and isinstance(next_action(branch), CallModel):
+        options[_NEXT] = t("The next request (not sent yet)", "下一个请求（尚未发送）")
+    if not options:
+        return None
+    cursor, step_id = st.session_state.get("inspected", ("", ""))
+    st.session_state.exchange = step_id if cursor == run.cursor and step_id in options else latest
+
+    def remember() -> None:
+        st.session_state.inspected = (run.cursor, st.session_state.exchange)
+
+    return st.selectbox(
+        t("Iteration", "轮次"),
+        options,
+        format_func=options.__getitem__,
+        key="exchange",
+        on_change=remember,
+        label_visibility="collapsed",
+    )
+
+
+def _through_results(branch: Branch, step_id: str) -> Branch:
+    """The branch up to a reply and its tool messages."""
+    calls = [index for index, step in enumerate(branch.steps) if capture_of(step)]
+    ids = [branch.steps[index].id for index in calls]
+    later = calls[ids.index(step_id) + 1 :] if step_id in ids else []
+    return Branch(branch.steps[: later[0]]) if later else branch

@@ -1,0 +1,65 @@
+"""The first screen: questions to click, and each picked tool beside its schema."""
+
+import streamlit as st
+
+from toolstep.core.text import Text
+from toolstep.engine.runner import Runner
+from toolstep.ui import session
+from toolstep.ui.labels import clipped
+from toolstep.ui.playground.bar import ask
+from toolstep.ui.playground.schemas import show_schemas
+from toolstep.ui.run.controls import toasting
+from toolstep.ui.words import plain, say, t
+
+_WEATHER = Text("What's the weather in Hangzhou and Beijing?", "杭州和北京的天气怎么样？")
+EXAMPLES = {
+    "get_weather": _WEATHER,
+    "get_weather1": _WEATHER,
+    "get_weather2": _WEATHER,
+    "get_time": Text("What time is it in Tokyo?", "东京现在几点？"),
+    "get_weather_and_forecast": Text("What's the forecast for Shanghai?", "上海的天气预报怎么样？"),
+    "get_stock_price": Text(
+        "Compare the stock prices of Apple and Microsoft", "比较苹果和微软的股价"
+    ),
+    "search_news": Text("Search for news about Apple", "搜索苹果公司的新闻"),
+    "get_news": Text("What are today's headlines?", "今天有什么新闻头条？"),
+    "search_flights": Text(
+        "Find flights from Beijing to Shanghai tomorrow", "查一下明天从北京到上海的航班"
+    ),
+    "search_products": Text('Search products for "keyboard"', "搜索商品“键盘”"),
+    "add": Text("Add 17 and 25", "17 加 25 等于多少？"),
+    "calculator": Text("What is 12 times 7?", "12 乘以 7 等于多少？"),
+    "divide": Text("Divide 10 by 0", "10 除以 0 等于多少？"),
+    "async_search": Text('Search the web for "tool calling"', "在网上搜索“工具调用”"),
+}
+NO_TOOL = Text("Why is the sea salty?", "海水为什么是咸的？")
+
+
+def show_start() -> None:
+    st.markdown(
+        t(
+            "**Ask a question, then step through the loop.** "
+            "Below is each tool, beside the schema that the model sees.",
+            "**先提一个问题，再单步执行整个循环。** 下方是每个工具的代码，以及模型看到的 schema。",
+        )
+    )
+    fitting = [say(EXAMPLES[tool.name]) for tool in session.draft().tools if tool.name in EXAMPLES]
+    questions = [st.session_state.get("linked_question"), *fitting[:3], say(NO_TOOL)]
+    with st.container(horizontal=True, gap="xsmall"):
+        for question in dict.fromkeys(filter(None, questions)):
+            st.button(
+                plain(question), icon=":material/chat_bubble:", on_click=ask, args=(question,)
+            )
+        for last in session.store().summaries(limit=1):
+            st.button(
+                plain(t("Last run: ", "上次运行：") + clipped(last.title, 24)),
+                icon=":material/history:",
+                type="tertiary",
+                on_click=toasting(_resume),
+                args=(last.id,),
+            )
+    show_schemas("start", with_python=True)
+
+
+def _resume(run_id: str) -> None:
+    session.adopt(Runner.open(session.store(), run_id))

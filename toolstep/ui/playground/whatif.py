@@ -1,0 +1,124 @@
+"""Changing a run by hand: arguments, results, the model's reply, or the raw request."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from toolstep.clients.send import preview
+from toolstep.core.branch import Branch
+from toolstep.core.steps import Message, Step, ToolResult
+from toolstep.core.wire import ToolCall, content_of, dumps, parsed
+from toolstep.engine import edits
+from toolstep.engine.actions import CallModel, RunTools, StopAtCap, next_action
+from toolstep.engine.runner import Runner
+from toolstep.ui import session
+from toolstep.ui.blocks import errors_shown
+from toolstep.ui.run.controls import GRACE, toasting
+from toolstep.ui.words import plain, t
+
+
+def show_menu(runner: Runner, branch: Branch) -> None:
+    """What can be done in place of the next step."""
+    choices: dict[str, Callable[[], None]] = {}
+    if branch.pending:
+        call = branch.pending[0]
+        if isinstance(action := next_action(branch), RunTools):
+            call = action.calls[0]
+            choices |= _dialog(
+                t("Edit the arguments", "修改参数"), lambda: _edit_arguments(runner, call)
+            )
+        choices |= _dialog(
+            t("Supply the result", "手动填写结果"), lambda: supply_result(runner, call)
+        )
+        choices[t("Deny the call", "拒绝这次调用")] = lambda: _add(runner, edits.denied(call))
+    elif isinstance(next_action(branch), CallModel | StopAtCap):
+        choices |= _dialog(t("Play the model", "扮演模型"), lambda: _play_model(runner, branch))
+        choices |= _dialog(
+            t("Edit the raw request", "修改原始请求"), lambda: _edit_request(runner, branch)
+        )
+    name = t("What if", "干预")
+    st.menu_button(
+        name,
+        list(choices) or [name],
+        key="whatif",
+        disabled=not choices or runner.job is not None,
+        on_click=toasting(lambda: choices[st.session_state.whatif]()),
+    )
+
+
+def open_editor(runner: Runner, step: Message | ToolResult) -> None:
+    def edit() -> None:
+        with st.form("edit", border=False):
+            content = st.text_area(t("Text", "内容"), content_of(step.message), height=160)
+            st.caption(
+                t("This starts a branch. The old one stays.", "这会创建新分支，原分支保留。")
+            )
+            if st.form_submit_button(t("Fork here", "从这里分叉"), type="primary"):
+                _done(lambda: _add(runner, edits.rewritten(step, content), step.parent))
+
+    st.dialog(t("Edit this step", "修改这一步"), width="medium")(edit)()
+
+
+def supply_result(runner: Runner, call: ToolCall) -> None:
+    with st.form(f"result-{call.id}", border=False):
+        content = st.text_area(plain(t(f"What {call.name} returns", f"{call.name} 的返回值")))
+        if st.form_submit_button(t("Use this result", "使用这个结果"), type="primary"):
+            _done(lambda: _add(runner, edits.supplied(call, content)))
+
+
+def _edit_arguments(runner: Runner, call: ToolCall) -> None:
+    with st.form("arguments", border=False):
+        arguments = st.text_area(t("Arguments, as JSON", "参数（JSON）"), call.arguments)
+        if st.form_submit_button(t("Run the tool", "执行工具"), type="primary"):
+            _done(lambda: _start(runner, RunTools((replace(call, arguments=arguments),))))
+
+
+def _play_model(runner: Runner, branch: Branch) -> None:
+    setup = branch.setup
+    reasoning = st.text_input("reasoning_content") if setup.thinks else None
+    content = st.text_area(t("The reply's text", "回复内容"))
+    calls = []
+    for index in range(st.number_input(t("Tool calls", "工具调用数"), 0, 8, width=160)):
+        name, arguments = st.columns([1, 2])
+        names = [tool.name for tool in setup.tools]
+        tool = name.selectbox(
+            t("Tool", "工具"), names, key=f"play-{index}", accept_new_options=True
+        )
+        text = arguments.text_input(
+            t("Arguments, as JSON", "参数（JSON）"), "{}", key=f"play-args-{index}"
+        )
+        calls.append((tool or "", text))
+    if st.button(t("Reply as the model", "以模型身份回复"), type="primary"):
+        _done(lambda: _add(runner, edits.reply(content, calls, reasoning)))
+
+
+def _edit_request(runner: Runner, branch: Branch) -> None:
+    with st.form("raw", border=False):
+        about = t(
+            "The request's body. It is sent as you leave it, this once.",
+            "请求体。将按修改后的内容原样发送，仅此一次。",
+        )
+        body = st.text_area(about, dumps(parsed(preview(branch)), indent=2), height=420)
+        if st.form_submit_button(t("Send", "发送"), type="primary"):
+            _done(lambda: _start(runner, CallModel(body)))
+
+
+def _dialog(title: str, body: Callable[[], None]) -> dict[str, Callable[[], None]]:
+    return {title: st.dialog(title, width="medium")(body)}
+
+
+def _add(runner: Runner, step: Step, parent: str | None = None) -> None:
+    runner.add([step], session.kit().setup, parent)
+
+
+def _start(runner: Runner, action: CallModel | RunTools) -> None:
+    runner.start(session.kit(), action=action)
+    runner.wait(GRACE)
+
+
+def _done(change: Callable[[], None]) -> None:
+    """Close the dialog, unless the change is refused: then what was typed stays."""
+    with errors_shown():
+        change()
+        st.rerun()

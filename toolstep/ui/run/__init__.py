@@ -1,0 +1,1 @@
+"""Drawing a run and stepping through it, for any page that shows one."""

@@ -1,0 +1,142 @@
+"""Step, Run and Back, what they will do, and the reply as it arrives."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from toolstep.core.branch import Branch
+from toolstep.core.keys import hide_keys
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import calls_of, content_of, reasoning_of
+from toolstep.engine.actions import (
+    CallModel,
+    RunTools,
+    StopAtCap,
+    WaitForResult,
+    cap_reached,
+    last_failure,
+    next_action,
+)
+from toolstep.engine.job import Kit
+from toolstep.engine.runner import Runner
+from toolstep.ui.labels import clipped
+from toolstep.ui.run.transcript import MODEL_AVATAR
+from toolstep.ui.words import plain, say, t
+
+P = ParamSpec("P")
+
+GRACE = 0.08
+"""Seconds that a click waits for its action, so that a quick one is drawn once, not twice."""
+_FRAME = 0.06
+_LIVE_TAIL = 1_500
+
+
+def toasting(callback: Callable[P, object]) -> Callable[P, None]:
+    """For widget callbacks, which run before there is a page to show an error on."""
+
+    @wraps(callback)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            callback(*args, **kwargs)
+        except ToolstepError as error:
+            st.toast(plain(say(error.text)), icon=":material/error:", duration="long")
+
+    return guarded
+
+
+def step_buttons(
+    key: str,
+    *,
+    step: Callable[[], object] | None,
+    run: Callable[[], object] | None,
+    back: Callable[[], object] | None,
+    stop: Callable[[], object] | None = None,
+    again: bool = False,
+) -> None:
+    """A button with nothing to call is disabled."""
+    first = t("Try again", "重试") if again else t("Step", "单步")
+    buttons = [
+        ("step", first, "step", "Alt+S", step),
+        ("stop", t("Stop", "停止"), "stop", "Alt+X", stop)
+        if stop
+        else ("run", t("Run", "运行"), "play_arrow", "Alt+A", run),
+        ("back", t("Back", "后退"), "undo", "Alt+B", back),
+    ]
+    for name, text, icon, shortcut, callback in buttons:
+        st.button(
+            text,
+            key=f"{name}-{key}",
+            icon=f":material/{icon}:",
+            type="primary" if name == "step" else "secondary",
+            shortcut=shortcut,
+            disabled=callback is None,
+            on_click=callback and toasting(callback),
+        )
+
+
+def show_controls(runner: Runner, branch: Branch, kit: Callable[[], Kit], *, busy: bool) -> None:
+    """`branch` is what the page drew, under the settings that the next step will have."""
+    at = runner.run.cursor
+
+    def start(to_the_end: bool) -> None:
+        ready = kit()
+        if isinstance(next_action(branch), CallModel):
+            ready.endpoint()
+        runner.start(ready, to_the_end=to_the_end, at=at)
+        runner.wait(GRACE)
+
+    can_go = not busy and isinstance(next_action(branch), CallModel | RunTools)
+    # Keyed by the cursor, so that the second half of a double click finds its button gone.
+    step_buttons(
+        runner.run.id if busy else at,
+        step=(lambda: start(False)) if can_go else None,
+        run=(lambda: start(True)) if can_go else None,
+        back=runner.back if not busy and branch.said and branch.said[0].id != at else None,
+        stop=runner.stop if busy else None,
+        again=not busy and last_failure(branch) is not None,
+    )
+
+
+def show_next(branch: Branch) -> None:
+    """Say beforehand what Step will do."""
+    match next_action(branch):
+        case CallModel():
+            count = len(branch.messages)
+            what = t(
+                f"send {count} message{'s' * (count != 1)} to the model",
+                f"向模型发送 {count} 条消息",
+            )
+        case RunTools((call, *_)):
+            what = t("run ", "执行 ") + clipped(f"{call.name}({call.arguments})", 90)
+        case WaitForResult(call):
+            what = t(f"you type the result of {call.name}", f"由你填写 {call.name} 的返回值")
+        case StopAtCap():
+            st.warning(plain(say(cap_reached(branch.setup))), icon=":material/repeat:")
+            return
+        case _:
+            what = t("ask another question", "继续提问")
+    st.markdown(f":primary[**{t('Next:', '下一步：')}**] {plain(what)}")
+
+
+def follow(runner: Runner, slot: DeltaGenerator, drawn: str) -> None:
+    """Show the work in progress until it adds a step to the tip `drawn` or ends, then redraw.
+
+    Call it last, outside any fragment: there, a click on Stop interrupts the loop at once.
+    """
+    while (job := runner.job) and runner.run.cursor == drawn:
+        reader, action = job.reader, job.action
+        with slot.container(), st.chat_message("assistant", avatar=MODEL_AVATAR):
+            if isinstance(action, RunTools):
+                names = plain(clipped(", ".join(call.name for call in runner.branch.pending), 90))
+                st.markdown(f":shimmer[{t('Running', '正在执行')} {names}]")
+            else:
+                st.markdown(f":shimmer[{t('Waiting for the model', '等待模型回复')}]")
+                message = reader.so_far() if reader else {}
+                calls = [f"{call.name}({call.arguments}" for call in calls_of(message)]
+                parts = filter(None, [reasoning_of(message), content_of(message), *calls])
+                st.text(hide_keys("\n\n".join(parts))[-_LIVE_TAIL:])
+        runner.wait(_FRAME)
+    st.rerun()

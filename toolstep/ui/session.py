@@ -1,0 +1,117 @@
+"""What one visitor has chosen, shared by every page: their runs, their setup and typed keys."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from toolstep.core.profiles import profile_named
+from toolstep.core.settings import APP_FOLDER, default_provider, shared_host
+from toolstep.core.setup import Setup, ToolSpec
+from toolstep.core.text import ToolstepError
+from toolstep.engine.job import Kit
+from toolstep.engine.runner import Runner
+from toolstep.store.runs import Store
+from toolstep.toolbox.tool import Tool
+from toolstep.ui.catalog import catalog
+from toolstep.ui.middleware import VISITOR_COOKIE
+
+PACE = 0.01
+"""Slows the simulator's stream just enough for an audience to see it arrive."""
+
+
+def store() -> Store:
+    if not shared_host():
+        return Store.at_home()
+    if not (cookie := st.context.cookies.get(VISITOR_COOKIE)):
+        raise ToolstepError(
+            "A shared server tells visitors apart by a cookie. Allow cookies, then reload.",
+            "共享模式依靠 Cookie 区分访客，请允许 Cookie 后刷新页面。",
+        )
+    return Store.at_home(sha256(cookie.encode()).hexdigest())
+
+
+def draft() -> Setup:
+    """The settings for the next step. The run records them when that step starts."""
+    if "setup" not in st.session_state:
+        provider = default_provider()
+        model = profile_named(provider).default_model
+        st.session_state.setup = Setup(provider=provider, model=model, pace=PACE)
+    setup: Setup = st.session_state.setup
+    return setup
+
+
+def change(**settings: Any) -> None:
+    st.session_state.setup = replace(draft(), **settings)
+
+
+def typed_key(setup: Setup) -> str:
+    """A typed key belongs to the address that it was typed for."""
+    return str(st.session_state.get("keys", {}).get((setup.provider, setup.base_url), ""))
+
+
+def keep_key(setup: Setup, key: str) -> None:
+    st.session_state.setdefault("keys", {})[setup.provider, setup.base_url] = key
+
+
+def tools() -> dict[str, Tool]:
+    """The catalog, and the tools that came with the open run from another page."""
+    lent: dict[str, Tool] = st.session_state.get("lent_tools", {})
+    return catalog().tools | lent
+
+
+def kit(setup: Setup | None = None) -> Kit:
+    """`setup`, by default the draft, made ready to run with the tools as they are now."""
+    setup, available = setup or draft(), tools()
+    specs = tuple(_current(spec, available.get(spec.name)) for spec in setup.tools)
+    return Kit(replace(setup, tools=specs), available, typed_key(setup))
+
+
+def _current(spec: ToolSpec, tool: Tool | None) -> ToolSpec:
+    """Follow an edit to a tool's code, but never run our tool for a stranger with the same name."""
+    if tool is None:
+        return replace(spec, manual=True)
+    if spec.schema == tool.spec.schema or spec.source not in ("", tool.spec.source):
+        return tool.spec
+    return replace(spec, manual=not spec.source)
+
+
+def open_runner() -> Runner | None:
+    """The playground's run. Its id lives in the address too, so that a refresh brings it back."""
+    run_id = st.session_state.get("run") or st.query_params.get("run")
+    if not run_id:
+        return None
+    try:
+        runner = Runner.open(store(), run_id)
+    except ToolstepError:
+        close_run()
+        raise
+    if getattr(st.session_state.get("runner"), "run", None) is not runner.run:
+        if "run" not in st.session_state and (at := st.query_params.get("replay")):
+            st.session_state.replay = at
+        adopt(runner)
+    return runner
+
+
+def adopt(runner: Runner) -> None:
+    """Make it the playground's run, with its settings."""
+    st.session_state.update(run=runner.run.id, runner=runner, setup=runner.branch.setup)
+
+
+def close_run() -> None:
+    for name in ("run", "runner", "replay"):
+        st.session_state.pop(name, None)
+        st.query_params.pop(name, None)
+
+
+def open_in_playground(run_id: str, *, replay: bool = False, lend: Iterable[Tool] = ()) -> NoReturn:
+    """Go to a saved run. `lend` gives it the tools that are not in the catalog."""
+    close_run()
+    runner = Runner.open(store(), run_id)
+    adopt(runner)
+    st.session_state.lent_tools = {tool.name: tool for tool in lend}
+    if replay and runner.branch.said:
+        st.session_state.replay = runner.branch.said[0].id
+    st.switch_page(APP_FOLDER / "pages" / "playground.py")

@@ -1,0 +1,48 @@
+"""The few things that a theme cannot say: window-high panes, code colours, presenter mode."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from toolstep.ui.address import keep_in_address
+from toolstep.ui.words import t
+
+_LAYOUT = """
+[class*="st-key-pane-"], [data-testid="stLayoutWrapper"]:has(> [class*="st-key-pane-"]) {
+    height: calc(100dvh - 13.2rem) !important; flex-basis: auto !important; }
+[data-testid="stMainBlockContainer"], [data-testid="stBottomBlockContainer"] {
+    padding-inline: 2rem; }
+[data-testid="stBottomBlockContainer"] { padding-block: 0.5rem 1rem; }
+[data-testid="stChatMessage"] { padding-block: 0.4rem; }
+[data-testid="stChatMessage"] details [data-testid="stText"] { opacity: 0.72; }
+.st-key-setting-mode button { padding-inline: 0.4rem; }
+.token.inserted, .token.string { color: light-dark(#15803d, #4ade80) !important; }
+.token.property { color: light-dark(#1d4ed8, #7dd3fc) !important; }
+.st-key-presenter { position: fixed; top: 0.65rem; right: 4rem; z-index: 999999; }
+"""
+_PRESENTER = """
+html { font-size: clamp(18px, 1.25vw, 26px) !important; }
+[data-testid="stSidebar"], [data-testid="stExpandSidebarButton"], [data-testid="stMainMenu"],
+[class*="st-key-edit-"], [class*="st-key-history-"], button kbd { display: none !important; }
+"""
+
+
+def pane(name: str, *, autoscroll: bool = False) -> DeltaGenerator:
+    """A region that scrolls by itself, so that the controls and its neighbour stay in view."""
+    return st.container(height=540, border=False, key=f"pane-{name}", autoscroll=autoscroll)
+
+
+def set_stage() -> None:
+    st.session_state.setdefault("present", st.query_params.get("present") == "1")
+    presenting = st.session_state.present
+    keep_in_address("present", "1" if presenting else None)
+    st.html(f"<style>{_LAYOUT}{_PRESENTER * presenting}</style>")
+    st.button(
+        ":material/close_fullscreen:" if presenting else ":material/co_present:",
+        help=t("Leave presenter mode", "退出演示模式")
+        if presenting
+        else t("Presenter mode", "演示模式"),
+        key="presenter",
+        type="tertiary",
+        on_click=st.session_state.update,
+        args=({"present": not presenting},),
+    )
