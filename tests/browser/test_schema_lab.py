@@ -55,7 +55,7 @@ def test_an_edit_shows_what_it_changed_and_a_trap_is_named(visit, lab):
     page = visit(lab)
     paste(page, page.get_by_label("Python", exact=True).input_value().replace("guests", "config"))
     expect(shown(page, "value for config never reaches")).to_be_visible()
-    expect(page.get_by_test_id("stCode").filter(has_text="@@")).to_contain_text('"guests"')
+    expect(page.get_by_test_id("stCode").filter(has_text='"guests"')).to_contain_text('"config"')
 
 
 def test_a_tool_is_called_from_a_form(visit, lab):

@@ -42,7 +42,8 @@ def test_a_reported_trap_is_found_and_a_sound_definition_has_no_error(file, case
 
 
 def define(signature, decorator="@tool", before="", doc="Fire the kiln today."):
-    return f'{before}\n{decorator}\ndef fire({signature}) -> str:\n    """{doc}"""\n    open("ran", "w")'
+    body = f'    """{doc}"""\n    open("ran", "w")'
+    return f"{before}\n{decorator}\ndef fire({signature}) -> str:\n{body}"
 
 
 def with_model(fields, signature):
@@ -76,6 +77,7 @@ TRAPS = [
     (define("runtime: int"), "overwritten-by-agent", "runtime"),
     (define("runtime: str = 'gas'"), "overwritten-by-agent", "runtime"),
     (with_model("heat: int = Field(9, alias='Heat')", "heat"), "argument-swallowed", "heat"),
+    (with_model("heat: int = Field(validation_alias='h')", "heat=0"), "alias-mismatch", "heat"),
     (with_model("heat: int", "celsius"), "signature-mismatch", "celsius"),
     (with_dict(["heat"], "celsius=0"), "signature-mismatch", "heat"),
     (with_dict([], "heat"), "call-fails", "heat"),
@@ -114,7 +116,6 @@ def test_a_trap_is_found_without_running_the_tool(load, tmp_path, code, rule, na
 
 
 SOUND = [
-    with_model("heat: int = Field(validation_alias='h')", "heat"),
     define("title: str, 城市: str, state: str, store: str"),
     define("config: RunnableConfig", before="from langchain_core.runnables import RunnableConfig"),
     define("heat: int, runtime: ToolRuntime", before="from langchain.tools import ToolRuntime"),

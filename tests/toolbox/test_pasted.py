@@ -1,5 +1,6 @@
 import os
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -38,6 +39,18 @@ def test_an_endless_loop_while_loading_is_stopped(monkeypatch):
     monkeypatch.setattr(pasted, "LOAD_TIMEOUT", 0.3)
     [problem] = load_pasted("n = 0\nwhile True: n += 1\ndef f(): return n").problems
     assert "timed out" in problem.text.en
+
+
+def test_code_that_waits_behind_an_endless_loop_still_loads(tmp_path):
+    worker = Worker()
+    endless = "n = open('started', 'w')\nwhile True: n = n\ndef f(): return n"
+    with ThreadPoolExecutor(1) as pool:
+        stuck = pool.submit(worker.ask, "describe", endless, "<a>", timeout=1)
+        while not (tmp_path / "started").exists():
+            assert not stuck.done()
+            time.sleep(0.01)
+        assert list(load_pasted(ECHO, worker=worker).tools) == ["echo"]
+    assert "timed out" in str(stuck.exception())
 
 
 def test_loading_cannot_use_the_network_but_a_call_can(call):

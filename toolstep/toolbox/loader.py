@@ -28,14 +28,23 @@ from toolstep.core.wire import dumps, loads
 from toolstep.toolbox.failures import failure_text, withheld_text, wrapped_text
 from toolstep.toolbox.invoke import LocalRunner, bodies_of
 from toolstep.toolbox.script import Script
-from toolstep.toolbox.statements import Definition, Function, Import, Statement, join
+from toolstep.toolbox.statements import (
+    Definition,
+    Function,
+    Import,
+    Statement,
+    is_tool_decorator,
+    join,
+)
 from toolstep.toolbox.tool import Catalog, Origin, Problem, Tool
 from toolstep.toolbox.traps import find_traps
 
 
 def tidy(code: str) -> str:
     """Code as it is copied from a page or saved on Windows, made ready to parse."""
-    return textwrap.dedent(re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff")))
+    code = re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff"))
+    # Dedenting also empties lines of spaces, which can change how a docstring is parsed.
+    return code if re.search(r"^\S", code, re.MULTILINE) else textwrap.dedent(code)
 
 
 def load_python(code: str, file: str, origin: Origin, folder: Path | None = None) -> Catalog:
@@ -133,7 +142,7 @@ class _Loading:
             if isinstance(value, type):
                 is_model = is_basemodel_subclass(value) or is_typeddict(value)
                 wanted = public and is_model and expression not in used
-            elif isinstance(getattr(value, "__wrapped__", None), BaseTool):
+            elif not isinstance(value, BaseTool) and _wraps_a_tool(statement.node):
                 line = statement.node.lineno
                 self.problems.append(Problem(self.file, line, wrapped_text(expression), expression))
                 continue
@@ -162,6 +171,10 @@ class _Loading:
             runner=None if runnable is None else LocalRunner(runnable),
             traps=cache(partial(find_traps, value, runnable, schema, self.script)),
         )
+
+
+def _wraps_a_tool(node: ast.stmt) -> bool:
+    return isinstance(node, Function) and any(map(is_tool_decorator, node.decorator_list[1:]))
 
 
 def _shapes(other: Statement, definition: Statement) -> bool:

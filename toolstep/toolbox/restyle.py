@@ -2,7 +2,6 @@
 
 import ast
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from toolstep.core.wire import Json
 from toolstep.toolbox.docstrings import documented, summary
 from toolstep.toolbox.script import Script
 from toolstep.toolbox.signature import INJECTED
-from toolstep.toolbox.statements import Function, Statement, join
+from toolstep.toolbox.statements import Function, Statement, is_tool_decorator, join
 from toolstep.toolbox.tool import properties_of
 
 _IMPORTS = {
@@ -101,7 +100,7 @@ class Subject:
 
     def _code(self, before: str, decorator: str, *, keep_docstring: bool) -> str:
         """The function under a new decorator, with only the imports and helpers that it needs."""
-        kept = [d for d in self.function.decorator_list if not _is_tool(d)]
+        kept = [d for d in self.function.decorator_list if not is_tool_decorator(d)]
         decorator += "".join(f"@{ast.unparse(other)}\n" for other in kept)
         block = f"{before}\n\n\n{decorator}{self._undecorated(keep_docstring)}"
         place = self.context.index(self.statement)
@@ -138,7 +137,7 @@ def subject_of(script: Script, variable: str) -> Subject | None:
     statement: Statement | None = binder
     call = getattr(binder.node, "value", None)
     if isinstance(binder.node, Function):
-        call = next(filter(_is_tool, binder.node.decorator_list), None)
+        call = next(filter(is_tool_decorator, binder.node.decorator_list), None)
     elif isinstance(call, ast.Call):
         given = (value for value in [*call.args, *(k.value for k in call.keywords)])
         names = {value.id for value in given if isinstance(value, ast.Name)}
@@ -155,11 +154,6 @@ def subject_of(script: Script, variable: str) -> Subject | None:
     if statement is not binder:  # Its argument model may be defined after it.
         context = [*(s for s in context if s is not statement), statement]
     return Subject(statement, statement.node, options, context)
-
-
-def _is_tool(decorator: ast.expr) -> bool:
-    name = ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator)
-    return bool(re.search(r"(\b|_)tool$", name))
 
 
 def _type(annotation: ast.expr | None) -> str:

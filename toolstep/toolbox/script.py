@@ -32,6 +32,7 @@ class Script:
         self.folder = folder
         self.whole = split(code, filename)
         self.statements = [s for s in self.whole if not _is_main_block(s.node)]
+        self._stars = [s for s in self.statements if s.text.endswith("import *")]
         self._place = {statement: n for n, statement in enumerate(self.statements)}
         self._binders: dict[str, list[Statement]] = defaultdict(list)
         for statement in self.statements:
@@ -43,7 +44,6 @@ class Script:
             for name in set(self._changes(runs_now(statement.node), set())):
                 self._changers[name].append(statement)
         self._always = [s for s in self.statements if _is_future(s) or _extends_the_path(s)]
-        self._stars = [s for s in self.statements if s.text.endswith("import *")]
 
     def binder(self, name: str) -> Statement | None:
         """The statement that gives a name its final value."""
@@ -58,7 +58,8 @@ class Script:
         """The names that are needed, but that only a statement which talks to a model binds."""
         names = {name for s in needed for name in s.reads_now | s.reads_later}
         missing = (name for name in sorted(names & self._binders.keys()) if not self.binder(name))
-        return {name: self._binders[name][-1] for name in missing}
+        last = {name: self._binders[name][-1] for name in missing}
+        return {name: s for name, s in last.items() if not isinstance(s.node, ast.For)}
 
     def needed_by(self, wanted: Iterable[Statement]) -> list[Statement]:
         """Those statements and all that they depend on, in their order."""

@@ -9,12 +9,16 @@ from langchain_core.tools import BaseTool
 from toolstep.core.findings import Finding, Severity
 from toolstep.core.text import Text
 from toolstep.toolbox.dry_call import rename
-from toolstep.toolbox.invoke import Body, hints_of
+from toolstep.toolbox.invoke import Body, aliases_of, hints_of
 from toolstep.toolbox.tool import pointer_to
 
 INJECTED = re.compile(r"ToolRuntime|Injected|RunnableConfig|Callback")
 """The annotations of parameters that LangChain fills in, and the model does not."""
 
+_NO_ALIAS = Text(
+    "LangChain leaves out a field that has a validation_alias. Remove the alias.",
+    "LangChain 会漏掉带 validation_alias 的字段，请去掉别名。",
+)
 _SAME_NAMES = Text(
     "Use the same names in the args_schema and the function.",
     "请让 args_schema 与函数使用相同的参数名。",
@@ -24,13 +28,15 @@ _SAME_NAMES = Text(
 def signature_traps(tool: BaseTool, body: Body, offered: set[str]) -> Iterator[Finding]:
     if "__arg1" in offered:
         return
-    hints = hints_of(body)
+    hints, aliased = hints_of(body), set(aliases_of(tool).values())
     signature = inspect.signature(body).parameters
     inferred = getattr(tool.args_schema, "__module__", "").startswith(("langchain", "pydantic"))
     for name, parameter in signature.items():
         if INJECTED.search(str(hints.get(name, parameter.annotation))):
             continue
-        if fault := _unfit(parameter, offered, inferred):
+        if name in aliased - offered:
+            yield Finding("alias-mismatch", "error", pointer_to(name), _missing(name), _NO_ALIAS)
+        elif fault := _unfit(parameter, offered, inferred):
             harmless = parameter.default is not parameter.empty and (
                 name.startswith("_") or name not in hints
             )
@@ -78,7 +84,11 @@ def _unfit(
         )
     if name in offered or not (inferred or parameter.default is parameter.empty):
         return None
+    return _missing(name), rename(name) if inferred else _SAME_NAMES
+
+
+def _missing(name: str) -> Text:
     return Text(
         f"The parameter {name} is missing from the schema, so the model cannot fill it.",
         f"schema 中没有参数 {name}，模型无法为它填值。",
-    ), rename(name) if inferred else _SAME_NAMES
+    )

@@ -96,6 +96,11 @@ def head(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def is_tool_decorator(decorator: ast.expr) -> bool:
+    name = ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator)
+    return name == "tool" or name.endswith((".tool", "_tool"))
+
+
 def join(statements: list[Statement]) -> str:
     """Statements as a tidy file, with the names from one module in one import again."""
     code, previous = "", None

@@ -21,7 +21,8 @@ def five_styles(code: str, variable: str, own: Json | None) -> list[Column]:
         for tool in catalog.tools.values():
             if tool.variable == subject.function.name:
                 return Column(style, code, tool.spec.schema)
-        return Column(style, code, None, catalog.problems[0].text if catalog.problems else None)
+        errors = (p.text for p in catalog.problems if p.name == subject.function.name)
+        return Column(style, code, None, next(errors, None))
 
     columns = [
         column("plain", subject.plain()),

@@ -33,6 +33,10 @@ _TOO_BIG = Text(
 _TOO_LOUD = Text(
     "The code printed more than 1 MB and was stopped.", "代码的输出超过 1 MB，已被终止。"
 )
+_BYSTANDER = Text(
+    "The code was stopped because other code in the same process timed out. Try again.",
+    "同一进程中的其他代码超时，这段代码也被一并终止了，请重试。",
+)
 
 
 class Worker:
@@ -50,6 +54,12 @@ class Worker:
 
     def ask(self, job: str, *arguments: object, timeout: float) -> Any:
         """The result of one of `worker_main`'s jobs. Raises ToolstepError if it is cut short."""
+        try:
+            return self.warm().ask(job, arguments, timeout)
+        except ToolstepError as error:
+            # Loading has no effects to repeat, and must not take the blame for other code.
+            if job == "call" or error.text != _BYSTANDER:
+                raise
         return self.warm().ask(job, arguments, timeout)
 
 
@@ -95,7 +105,7 @@ class _Process:
                 f"The code timed out after {timeout:g} s and was stopped. Is a loop endless?",
                 f"代码运行超过 {timeout:g} 秒，已被终止。请检查是否有死循环。",
             )
-            self._stop(reason)
+            self._stop(_BYSTANDER)
             raise ToolstepError(reason.en, reason.zh) from None
 
     def _stop(self, reason: Text) -> None:

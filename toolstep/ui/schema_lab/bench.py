@@ -14,7 +14,7 @@ from toolstep.ui.schema_lab.own_tools import save_python, use_in_playground
 from toolstep.ui.schema_lab.parts import Rules
 from toolstep.ui.words import say, t
 
-HEIGHT = 330
+HEIGHT = 310
 
 
 def rules_sidebar() -> Rules:
@@ -49,7 +49,7 @@ def workbench(rules: Rules) -> None:
     with right:
         name = _pick(catalog)
         tool = catalog.tools.get(name)
-        with st.container(height=HEIGHT + 55, border=False):
+        with st.container(height=HEIGHT + 55, border=True):
             parts.show_problems(catalog)
             if tool:
                 _inspect(tool, catalog, code, rules)
@@ -59,6 +59,8 @@ def workbench(rules: Rules) -> None:
                 )
     with left:
         _actions(code, catalog)
+    if tool:
+        parts.show_lint(tool, catalog, rules)
     if name:
         titles = [t("Five styles", "五种定义方式"), t("Call it directly", "直接调用")]
         styles, call = st.tabs(titles)
@@ -106,7 +108,8 @@ def _editor(code: str) -> None:
         st.session_state.lab_code = st.session_state.lab_editor
         st.session_state.lab_edit = before, st.session_state.lab_editor
 
-    st.session_state.lab_editor = code
+    if st.session_state.get("lab_editor") != code:  # Setting it always would wipe unsent typing.
+        st.session_state.lab_editor = code
     st.text_area(
         "Python", key="lab_editor", on_change=edited, height=HEIGHT, label_visibility="collapsed"
     )
@@ -119,7 +122,6 @@ def _pick(catalog: Catalog) -> str:
 
 
 def _inspect(tool: Tool, catalog: Catalog, code: str, rules: Rules) -> None:
-    parts.show_lint(tool, catalog, rules)
     schema = rules.sent(tool.spec.schema)
     before, after = st.session_state.get("lab_edit", ("", ""))
     if after == code and (old := _earlier(tool, load_pasted(before), catalog)):
