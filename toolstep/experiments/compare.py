@@ -1,0 +1,171 @@
+"""Several setups on one question at once, and how their runs differ."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Literal
+
+from toolstep.core.branch import Branch
+from toolstep.core.setup import Setup, ToolSpec
+from toolstep.core.steps import Said, role_of
+from toolstep.core.text import Text, ToolstepError
+from toolstep.core.wire import as_object, as_text, calls_of, content_of, parsed
+from toolstep.engine.actions import last_failure
+from toolstep.engine.job import Kit
+from toolstep.engine.runner import Runner
+from toolstep.store.runs import Store
+
+LETTERS = "ABCD"
+"""One for each column that fits side by side."""
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    label: Text
+    runner: Runner
+    tip: str | None = None
+    """The end of one branch. Without it, the column follows the run's cursor."""
+    kit: Kit | None = None
+
+    @property
+    def branch(self) -> Branch:
+        return self.runner.run.branch(self.tip)
+
+    @property
+    def busy(self) -> bool:
+        return self.tip is None and self.runner.job is not None
+
+    @property
+    def reference(self) -> str:
+        """What `saved_columns` takes to find it again."""
+        return ".".join(filter(None, [self.runner.run.id, self.tip]))
+
+
+def start_columns(store: Store, question: str, kits: Mapping[Text, Kit]) -> list[Column]:
+    """Begin a saved run for each labelled kit. None begins unless all can."""
+    _check_count(len(kits))
+    if not question.strip():
+        raise ToolstepError("Type a question first.", "请先输入问题。")
+    for kit in kits.values():
+        kit.endpoint()
+    columns = [
+        Column(label, Runner.new(store, question, kit.setup), kit=kit)
+        for label, kit in kits.items()
+    ]
+    for column, kit in zip(columns, kits.values(), strict=True):
+        column.runner.start(kit, to_the_end=True)
+    return columns
+
+
+def finish_columns(columns: Sequence[Column]) -> list[Branch]:
+    for column in columns:
+        column.runner.wait()
+        if column.runner.error:
+            raise column.runner.error
+    return [column.branch for column in columns]
+
+
+def saved_columns(store: Store, references: Sequence[str]) -> list[Column]:
+    """Each reference is a run's id, or `RUN.STEP` for the branch that ends at a step."""
+    _check_count(len(references))
+    columns = []
+    for letter, reference in zip(LETTERS, references, strict=False):
+        run_id, _, tip = reference.partition(".")
+        runner = Runner.open(store, run_id)
+        if tip and tip not in runner.run.steps:
+            raise ToolstepError(
+                f"Run {run_id} has no step {tip}.", f"运行记录 {run_id} 中没有步骤 {tip}。"
+            )
+        columns.append(Column(Text(letter, letter), runner, tip or None))
+    return columns
+
+
+def _check_count(count: int) -> None:
+    if not 2 <= count <= len(LETTERS):
+        raise ToolstepError(
+            f"A comparison takes two to four runs, not {count}.",
+            f"对比需要 2 到 4 个运行，现在是 {count} 个。",
+        )
+
+
+def description_of(tool: ToolSpec) -> str:
+    return as_text(as_object(tool.schema.get("function")).get("description"))
+
+
+def redescribed(setup: Setup, descriptions: Mapping[str, str]) -> Setup:
+    """The setup with other descriptions for some of its tools, by name."""
+
+    def offered(tool: ToolSpec) -> ToolSpec:
+        if (text := descriptions.get(tool.name)) in (None, description_of(tool)):
+            return tool
+        function = tool.schema["function"] | {"description": text}
+        return replace(tool, schema=tool.schema | {"function": function})
+
+    return replace(setup, tools=tuple(map(offered, setup.tools)))
+
+
+def differing_settings(setups: Sequence[Setup]) -> list[str]:
+    """The names of the settings that are not the same in all. Tools count as they are sent."""
+    first, *others = (
+        replace(setup, pace=0, tools=tuple(ToolSpec(tool.schema) for tool in setup.tools))
+        for setup in setups
+    )
+    return list(dict.fromkeys(name for other in others for name in first.differences(other)))
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """What happened at one point of a run, without the ids and reasoning that always differ."""
+
+    kind: Literal["question", "calls", "result", "answer", "failure"]
+    text: str = ""
+    calls: tuple[tuple[str, object], ...] = ()
+    """Each tool's name, with its arguments as parsed JSON."""
+
+
+@dataclass(frozen=True, slots=True)
+class Parting:
+    iteration: int
+    moves: tuple[Move | None, ...]
+    """What each run did there. None for one that had ended."""
+
+
+def parting_of(branches: Sequence[Branch]) -> Parting | None:
+    """The first point at which the runs did not all do the same."""
+    iteration = 0
+    for moves in zip_longest(*map(_moves, branches)):
+        kinds = {move.kind for move in moves if move}
+        iteration = 0 if kinds == {"question"} else iteration + (kinds != {"result"})
+        if any(move != moves[0] for move in moves):
+            return Parting(iteration, moves)
+    return None
+
+
+def _moves(branch: Branch) -> list[Move]:
+    moves = [_move(step) for step in branch.said if role_of(step) != "system"]
+    if failure := last_failure(branch):
+        status = failure.capture.status if failure.capture else 0
+        moves.append(Move("failure", f"HTTP {status}" if status >= 300 else ""))
+    return moves
+
+
+def _move(step: Said) -> Move:
+    if calls := calls_of(step.message):
+        return Move("calls", calls=tuple((call.name, parsed(call.arguments)) for call in calls))
+    text, role = content_of(step.message), role_of(step)
+    if role == "tool":
+        return Move("result", text)
+    return Move("answer" if role == "assistant" else "question", text)
+
+
+def calls_in(branch: Branch) -> int:
+    return sum(len(calls_of(step.message)) for step in branch.said)
+
+
+def seconds_in(branch: Branch) -> float:
+    """Time at work. Parallel calls count once, and the user's pauses not at all."""
+    total = reached = 0.0
+    for start, seconds in sorted((step.started, step.seconds) for step in branch.steps):
+        total += max(start + seconds - max(start, reached), 0)
+        reached = max(reached, start + seconds)
+    return total

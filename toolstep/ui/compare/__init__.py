@@ -1,0 +1,1 @@
+"""The Compare page, and runs side by side for other pages to draw."""

@@ -1,0 +1,166 @@
+"""Runs in columns: what differs, where they part, their totals and their transcripts."""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+import streamlit as st
+
+from toolstep.core.branch import Branch
+from toolstep.core.keys import hide_keys
+from toolstep.core.settings import APP_FOLDER
+from toolstep.core.setup import Setup
+from toolstep.core.wire import as_text, dumps, loads
+from toolstep.engine.actions import StopAtCap, WaitForResult, next_action
+from toolstep.experiments.compare import (
+    Column,
+    Move,
+    Parting,
+    calls_in,
+    description_of,
+    differing_settings,
+    parting_of,
+    saved_columns,
+    seconds_in,
+)
+from toolstep.ui import session
+from toolstep.ui.catalog import catalog
+from toolstep.ui.labels import clipped, dollars, duration, label, value_of
+from toolstep.ui.run.controls import show_next, toasting
+from toolstep.ui.run.transcript import show_reply, show_transcript
+from toolstep.ui.words import plain, say, t
+
+_FRAME = 0.25
+
+
+def show_columns(columns: Sequence[Column], key: str) -> None:
+    """Draw the runs, and keep redrawing them while any is at work. It does not block."""
+    live = any(column.busy for column in columns)
+
+    @st.fragment(run_every=_FRAME if live else None)
+    def draw() -> None:
+        if live and not any(column.busy for column in columns):
+            st.rerun()
+        _show(columns, key, live)
+
+    draw()
+
+
+def open_in_compare(runs: Sequence[Column] | Sequence[str]) -> NoReturn:
+    """Go to the Compare page on these columns, or on saved runs as `saved_columns` names them."""
+    references = [run for run in runs if isinstance(run, str)]
+    columns = saved_columns(session.store(), references) if references else runs
+    st.session_state.update(compared=columns, compare_view="compare")
+    st.switch_page(APP_FOLDER / "pages" / "compare.py")
+
+
+def _show(columns: Sequence[Column], key: str, live: bool) -> None:
+    branches = [column.branch for column in columns]
+    setups = [branch.setup for branch in branches]
+    parting = None if live else parting_of(branches)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if live:
+            st.markdown(f":shimmer[{t('Running', '正在运行')}]", width="content")
+            st.button(t("Stop", "停止"), f"{key}-stop", on_click=toasting(_stop), args=(columns,))
+        else:
+            st.markdown(_verdict(differing_settings(setups), parting))
+    cards = st.columns(len(columns), border=True, gap="xsmall")
+    for index, (card, column, branch) in enumerate(zip(cards, columns, branches, strict=True)):
+        with card, st.container(gap="xsmall"):
+            _show_heading(column, f"{key}-{index}")
+            st.caption("  \n".join([*_own_settings(branch.setup, setups), _totals(branch)]))
+            if parting:
+                move = plain(clipped(_told(parting.moves[index]), 110))
+                st.markdown(f":primary[:material/call_split: {move}]")
+    for index, (card, column) in enumerate(
+        zip(st.columns(len(columns), gap="xsmall"), columns, strict=True)
+    ):
+        with card:
+            show_transcript(branches[index], f"{key}-{index}")
+            _show_state(column, branches[index], f"{key}-{index}")
+
+
+def _stop(columns: Sequence[Column]) -> None:
+    for column in columns:
+        column.runner.stop()
+
+
+def _verdict(settings: list[str], parting: Parting | None) -> str:
+    names = plain(t(", ", "、").join(map(label, settings)))
+    differ = t(f"Settings that differ: **{names}**. ", f"不同的设置：**{names}**。")
+    if not settings:
+        differ = t("The settings are the same. ", "设置完全相同。")
+    if parting is None:
+        return differ + t("The runs did the same throughout.", "各运行从头到尾一致。")
+    if not (number := parting.iteration):
+        return differ + t("The runs first part at a question.", "各运行从提问开始就不同。")
+    if all(move and move.kind == "answer" for move in parting.moves):
+        return differ + t("The runs first part at the answer.", "各运行到回答时才出现分歧。")
+    return differ + t(
+        f"The runs first part in **iteration {number}**.", f"各运行在**第 {number} 轮**出现分歧。"
+    )
+
+
+def _show_heading(column: Column, key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap=None):
+        st.markdown(f"**{plain(say(column.label))}**", width="stretch")
+        about = t("Open in the playground", "在演练场中打开")
+        if st.button(":material/open_in_new:", f"{key}-open", about, type="tertiary", size="small"):
+            if column.tip:
+                column.runner.move(column.tip)
+            known, tools = catalog().tools, column.kit.tools if column.kit else {}
+            own = [tool for name, tool in tools.items() if tool is not known.get(name)]
+            session.open_in_playground(column.runner.run.id, lend=own)
+
+
+def _own_settings(setup: Setup, setups: Sequence[Setup]) -> list[str]:
+    def value(name: str) -> str:
+        return _own_tools(setup, setups) if name == "tools" else value_of(setup, name)
+
+    return [plain(f"{label(name)}: {value(name)}") for name in differing_settings(setups)]
+
+
+def _own_tools(setup: Setup, setups: Sequence[Setup]) -> str:
+    """The tools that not all offer alike, each with its description where that is what differs."""
+    offers = [{tool.name: tool for tool in other.tools} for other in setups]
+    own = []
+    for tool in setup.tools:
+        twins = [offer[tool.name] for offer in offers if tool.name in offer]
+        if len(set(map(description_of, twins))) > 1:
+            own.append(f"{tool.name} “{clipped(description_of(tool), 90)}”")
+        elif len(twins) < len(offers) or any(twin.schema != tool.schema for twin in twins):
+            own.append(tool.name)
+    return clipped(", ".join(own), 240) or value_of(setup, "tools")
+
+
+def _totals(branch: Branch) -> str:
+    calls = calls_in(branch)
+    facts = [
+        t(f"{calls} call{'s' * (calls != 1)}", f"{calls} 次调用"),
+        f"{branch.usage.total:,} tokens",
+        duration(seconds_in(branch)),
+        *([dollars(cost)] if (cost := branch.cost) else []),
+    ]
+    return plain(" · ".join(facts))
+
+
+def _told(move: Move | None) -> str:
+    if move is None:
+        return t("Ends here", "到此结束")
+    calls = ", ".join(f"{name}({as_text(arguments)})" for name, arguments in move.calls[:5])
+    return {
+        "question": t("Is asked: ", "提问：") + move.text,
+        "calls": t("Calls ", "调用 ") + calls,
+        "result": t("Gets: ", "得到：") + move.text,
+        "answer": t("Answers: ", "回答：") + move.text,
+        "failure": t("Fails ", "失败 ") + move.text,
+    }[move.kind]
+
+
+def _show_state(column: Column, branch: Branch, key: str) -> None:
+    if column.busy and (job := column.runner.job):
+        if reader := job.reader:
+            show_reply(loads(hide_keys(dumps(reader.so_far()))), f"{key}-arriving")
+    elif error := column.runner.error:
+        st.error(plain(say(error.text)), icon=":material/error:")
+    elif isinstance(next_action(branch), StopAtCap | WaitForResult):
+        show_next(branch)
