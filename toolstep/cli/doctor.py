@@ -54,7 +54,7 @@ def _print_json(file: str, diagnosis: Diagnosis) -> None:
     out_json(
         {
             "file": file,
-            "provider": diagnosis.profile.name,
+            "provider": diagnosis.request and diagnosis.profile.name,
             "partial": diagnosis.paste.partial,
             "findings": [finding.to_json(language()) for finding in diagnosis.findings],
             "repaired": repair and repair.request,

@@ -7,7 +7,7 @@ from toolstep.core.findings import Finding
 from toolstep.core.keys import MASK
 from toolstep.core.profiles import Profile, profile_named
 from toolstep.core.text import Text
-from toolstep.core.wire import Json, as_list, as_object, as_text, dumps
+from toolstep.core.wire import Json, as_list, as_object, dumps
 from toolstep.doctor.check import check
 from toolstep.doctor.errors import explain_error
 from toolstep.doctor.infer import infer_profile
@@ -21,8 +21,8 @@ _GAPS = Text(
     "请求中有内容被截断、省略、由代码计算或存在语法错误，因此无法断定它没有问题。",
 )
 _MESSAGES_ONLY = Text(
-    "This is only the messages. Tools were not checked, and thinking is taken to be the default.",
-    "这里只有消息列表：没有检查工具，思考模式按默认值判断。",
+    "This has messages but no model, so the tools and the thinking switch may be missing too.",
+    "这里有消息但没有 model，工具和思考模式开关可能也不在其中。",
 )
 _GET_THE_BODY = Text(
     "Paste the whole JSON body. toolstep proxy captures it from any app.",
@@ -37,6 +37,7 @@ _ELSEWHERE = Text(
     "or did a gateway change it?",
     "粘贴的报错如此显示，但粘贴的请求中没有这个问题。是否另有请求，或被网关改动过？",
 )
+_SWITCHES = (GAP, "model", "thinking", "reasoning_effort", "enable_thinking")
 _BY_POSITION = ("result-", "call-")
 """Rules that judge one message by its neighbours, which a gap can hide."""
 
@@ -59,7 +60,7 @@ class Diagnosis:
         label = self.profile.label
         if self.request is None:
             return Text(
-                "This is an error without its request. Paste the request to find the place at fault.",
+                "This is only an error. Paste its request too, to find the place at fault.",
                 "这里只有报错，没有请求。粘贴请求即可定位到具体位置。",
             )
         if self.refused:
@@ -87,14 +88,15 @@ class Diagnosis:
 def diagnose(text: str, provider: str | None = None, base_url: str = "") -> Diagnosis:
     paste = read_paste(text)
     url = base_url or paste.url
-    model = as_text(as_object(paste.request).get("model"))
-    chosen = provider and provider != "custom"
-    profile = profile_named(provider or "") if chosen else infer_profile(url, model)
+    if provider and provider != "custom":
+        profile = profile_named(provider)
+    else:
+        profile = infer_profile(url, paste.model)
     reported = explain_error(text, profile)
     if paste.request is None:
         return Diagnosis(paste, profile, reported)
 
-    request = {"model": profile.default_model, **paste.request} if not model else paste.request
+    request = {"model": profile.default_model, **paste.request}
     findings = list(_certain(paste, request, check(request, profile, url)))
     # An error that the conversation merely quotes was not the answer to it.
     known = {
@@ -117,7 +119,7 @@ def _certain(paste: Paste, request: Json, findings: list[Finding]) -> Iterator[F
     """The findings, less those that may only reflect what is missing from the paste."""
     holed = set(_holes(request)) if paste.has_gaps else set()
     messages = as_list(request.get("messages"))
-    unsure = GAP in request or GAP in request.values() or GAP in messages
+    unsure = GAP in messages or not holed.isdisjoint(f"/{key}" for key in _SWITCHES)
     for finding in findings:
         if finding.rule == "reasoning-missing":
             index = int(finding.pointer.split("/")[2])

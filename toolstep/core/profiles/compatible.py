@@ -1,7 +1,7 @@
 """The other hosted providers, which speak OpenAI's protocol with differences of their own."""
 
 from toolstep.core.findings import Evidence
-from toolstep.core.profiles.openai import COMPATIBLE, OPENAI
+from toolstep.core.profiles.openai import COMPATIBLE, OPENAI, unanswered_calls
 from toolstep.core.profiles.profile import THINKING_DISABLED, THINKING_ENABLED, Policy, Profile
 
 OPENROUTER = Profile(
@@ -44,6 +44,9 @@ QWEN = Profile(
     address_pattern=r"aliyuncs\.com",
     model_pattern="qwen|qwq",
     rules=COMPATIBLE
+    | unanswered_calls(
+        Evidence("one report", "https://github.com/agentscope-ai/agentscope/issues/772")
+    )
     | {
         "forced-choice-thinking": Policy(
             Evidence("reports", "https://github.com/cloudwego/eino/issues/994"),
@@ -77,6 +80,7 @@ KIMI = Profile(
     address_pattern=r"moonshot\.(cn|ai)|kimi\.(com|ai)",
     model_pattern="kimi|moonshot",
     rules=COMPATIBLE
+    | unanswered_calls(Evidence("reports", "https://github.com/MoonshotAI/kimi-cli/issues/1977"))
     | {
         "reasoning-missing": Policy(
             Evidence("reports", "https://github.com/CherryHQ/cherry-studio/issues/12619"),

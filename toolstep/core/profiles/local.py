@@ -6,10 +6,12 @@ from toolstep.core.findings import Evidence
 from toolstep.core.profiles.openai import COMPATIBLE, OPENAI
 from toolstep.core.profiles.profile import Policy, Profile
 
+_OLLAMA_DOCS = "https://docs.ollama.com/api/openai-compatibility"
 
-def _server(name: str, label: str, port: int, source: str, *doubts: str) -> Profile:
-    """`doubts` are rules that it may apply, which nobody has confirmed."""
-    doubt = Policy(Evidence("unverified", source), severity="warning")
+
+def _server(
+    name: str, label: str, port: int, source: str, warnings: dict[str, Evidence]
+) -> Profile:
     return Profile(
         name,
         label,
@@ -20,7 +22,8 @@ def _server(name: str, label: str, port: int, source: str, *doubts: str) -> Prof
         needs_key=False,
         source=source,
         address_pattern=rf"(localhost|127\.0\.0\.1):{port}\b",
-        rules=COMPATIBLE | dict.fromkeys(doubts, doubt),
+        rules=COMPATIBLE
+        | {rule: Policy(why, severity="warning") for rule, why in warnings.items()},
     )
 
 
@@ -29,8 +32,8 @@ OLLAMA = replace(
         "ollama",
         "Ollama",
         11434,
-        "https://docs.ollama.com/api/openai-compatibility",
-        "choice-unsupported",
+        _OLLAMA_DOCS,
+        {"choice-unsupported": Evidence("unverified", _OLLAMA_DOCS)},
     ),
     thinking_on=OPENAI.thinking_on,
     thinking_off=OPENAI.thinking_off,
@@ -41,8 +44,8 @@ LLAMACPP = _server(
     "llama.cpp",
     8080,
     "https://github.com/ggml-org/llama.cpp/tree/master/tools/server",
-    "named-choice-ignored",
+    {"named-choice-ignored": Evidence("reports", "The README of the langchain-llama-cpp package")},
 )
 VLLM = _server(
-    "vllm", "vLLM", 8000, "https://docs.vllm.ai/en/latest/features/reasoning_outputs.html"
+    "vllm", "vLLM", 8000, "https://docs.vllm.ai/en/stable/features/reasoning_outputs/", {}
 )

@@ -10,7 +10,7 @@ _PAIRS = Evidence("one report", _REFERENCE)
 _STRICT = Evidence("reports", "https://platform.openai.com/docs/guides/structured-outputs")
 _SCHEMA = "Invalid schema for function '{name}': "
 
-PAIRING = ("call-unanswered", "result-displaced", "result-wrong-id", "result-orphan")
+_UNANSWERED = ("call-unanswered", "result-displaced", "result-wrong-id")
 
 COMPATIBLE = dict.fromkeys(
     (
@@ -23,13 +23,23 @@ COMPATIBLE = dict.fromkeys(
         "assistant-empty",
         "call-id-duplicate",
         "result-duplicate",
-        *PAIRING,
+        *_UNANSWERED,
+        "result-orphan",
         "schema-invalid",
         "choice-unknown-tool",
     ),
     Policy(Evidence("unverified", _REFERENCE), severity="warning"),
 )
 """Breaches of the protocol. They stay warnings until there is evidence of a refusal."""
+
+
+def unanswered_calls(evidence: Evidence) -> dict[str, Policy]:
+    """The rules of a provider that refuses a call with no result directly after it."""
+    wording = (
+        "An assistant message with 'tool_calls' must be followed by tool messages "
+        "responding to each 'tool_call_id'."
+    )
+    return dict.fromkeys(_UNANSWERED, Policy(evidence, wording))
 
 
 def _worded_as_deepseek(evidence: Evidence, *rules: str) -> dict[str, Policy]:
@@ -54,12 +64,10 @@ OPENAI = Profile(
     rules=COMPATIBLE
     | _worded_as_deepseek(_NAMES, "tool-name-empty", "tool-name-pattern")
     | _worded_as_deepseek(_PAIRS, "tool-calls-empty", "result-orphan")
+    | unanswered_calls(_PAIRS)
     | {
         "request-shape": Policy(Evidence("documented", _REFERENCE)),
         "messages-empty": Policy(Evidence("documented", _REFERENCE)),
-        "call-unanswered": Policy(_PAIRS),
-        "result-displaced": Policy(_PAIRS),
-        "result-wrong-id": Policy(_PAIRS),
         "schema-invalid": Policy(_STRICT, _SCHEMA + "{problem}"),
         "array-without-items": Policy(
             Evidence("reports", "https://github.com/AnswerDotAI/fastcore/issues/798"),

@@ -13,7 +13,7 @@ from toolstep.doctor.check import check
 from toolstep.doctor.errors import explain_error
 from toolstep.doctor.infer import infer_profile
 from toolstep.doctor.paste import langchain
-from toolstep.doctor.paste.literals import GAP, Call
+from toolstep.doctor.paste.literals import GAP, Call, too_deep
 from toolstep.doctor.paste.search import Sighting, sightings
 
 _SECRET = re.compile(r"(x-)?api[-_]?key|authorization", re.IGNORECASE)
@@ -40,6 +40,10 @@ class Paste:
     among_others: bool = False
 
     @property
+    def model(self) -> str:
+        return as_text(as_object(self.request).get("model")).replace(GAP, "")
+
+    @property
     def partial(self) -> bool:
         return self.request is None or self.has_gaps or self.messages_only
 
@@ -50,8 +54,8 @@ def read_paste(text: str) -> Paste:
     text = text.encode("utf-8", "replace").decode().removeprefix("\ufeff").replace("\r\n", "\n")
     try:
         found = _best(sightings(text))
-    except RecursionError:
-        found = loads("[" * 2 * limits.JSON_DEPTH)  # Raises the error that names the limit.
+    except RecursionError as error:  # Variables can nest deeper than the text does.
+        raise too_deep() from error
     addresses = dict.fromkeys(full or base for full, base in _ADDRESS.findall(text))
     if not found:
         if not explain_error(text):
@@ -119,7 +123,7 @@ def _read(sighting: Sighting) -> Paste:
 def _plain(value: Any, depth: int = 0) -> Any:
     """Plain JSON with no key in it."""
     if depth > limits.JSON_DEPTH:
-        raise RecursionError
+        raise too_deep()
     if isinstance(value, str):
         return hide_key_shapes(value)
     if isinstance(value, list):
@@ -149,5 +153,5 @@ def _length(paste: Paste) -> int:
 
 def _is_refused(paste: Paste) -> bool:
     request = as_object(paste.request)
-    profile = infer_profile(paste.url, as_text(request.get("model")))
+    profile = infer_profile(paste.url, paste.model)
     return any(finding.severity == "error" for finding in check(request, profile, paste.url))

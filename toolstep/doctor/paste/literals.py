@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from toolstep.core.limits import JSON_DEPTH
-from toolstep.core.wire import loads
+from toolstep.core.text import ToolstepError
 
 GAP = "<missing from the paste>"
 """Stands for a value that is cut off, abbreviated or computed."""
@@ -40,6 +40,13 @@ class Call(dict[str, Any]):
     def __init__(self, name: str) -> None:
         self.name = name
         self.arguments: list[Any] = []
+
+
+def too_deep() -> ToolstepError:
+    return ToolstepError(
+        f"The paste is nested deeper than the limit of {JSON_DEPTH} levels.",
+        f"粘贴内容的嵌套超过了 {JSON_DEPTH} 层的上限。",
+    )
 
 
 def literals(text: str) -> Iterator[Any]:
@@ -87,7 +94,7 @@ class _Reader:
 
     def value(self, depth: int) -> Any:
         if depth > JSON_DEPTH:
-            loads("[" * 2 * depth)  # Raises the error that names the limit.
+            raise too_deep()
         if (opener := self.peek()) in _CLOSERS:
             return self.container(opener, {} if opener == "{" else [], depth)
         if not (atom := self.atom()):
@@ -95,7 +102,7 @@ class _Reader:
         if atom["string"]:
             return GAP if atom["prefix"] == "f" else _text_of(atom)
         if atom["number"]:
-            return loads(atom["number"]) if not re.match(r"-?0\d", atom["number"]) else GAP
+            return int(atom[0]) if atom[0].lstrip("-").isdigit() else float(atom[0])
         if self.text.startswith("(", self.at):
             return self.container("(", Call(atom["name"]), depth)
         if atom["name"].lower() in _CONSTANTS:

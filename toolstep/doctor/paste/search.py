@@ -63,7 +63,9 @@ def _in_value(value: Any, url: str, quoting: int) -> Iterator[Sighting]:
             else:
                 stack += [(item, url) for item in reversed(value)]
         elif isinstance(value, dict) and not _is_message(value):
-            if _is_request(body := value.get("json_data")):  # The openai SDK's debug log.
+            if _is_request(
+                body := as_object(value.get("json_data"))
+            ):  # The openai SDK's debug log.
                 yield Sighting(body | as_object(value.get("extra_json")), url)
             elif _is_request(value):
                 yield Sighting(value, url)

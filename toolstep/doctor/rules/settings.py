@@ -83,7 +83,10 @@ _ASK_INSTEAD = Text(
 
 
 @rule(
-    Text("This provider supports only tool_choice auto.", "该服务商只支持 tool_choice auto。"),
+    Text(
+        "Any tool_choice but auto may be ignored or refused here.",
+        "该服务商可能忽略或拒绝 auto 以外的 tool_choice。",
+    ),
     _ASK_INSTEAD,
 )
 def choice_unsupported(case: Case) -> Iterator[Fault]:

@@ -1,0 +1,244 @@
+import json
+from copy import deepcopy
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+
+from tests.doctor.conversations import (
+    calling,
+    mangled_requests,
+    named,
+    request,
+    result,
+    tool,
+    user,
+)
+from toolstep.core.profiles import DEEPSEEK, PROFILES
+from toolstep.doctor.check import check, check_tools, refusal
+from toolstep.doctor.errors import explain_error
+from toolstep.doctor.repair import repair
+from toolstep.doctor.rules import RULES
+
+BETA = "https://api.deepseek.com/beta"
+CASES = sorted((Path(__file__).parent / "cases" / "requests").glob("*.json"))
+OFF = {"type": "disabled"}
+IMAGE = {"type": "image_url", "image_url": {"url": "https://example.com/a.png"}}
+FORGOT = calling("a", reasoning_content=None)
+CLOSED = {"type": "object", "properties": {"a": {"type": "string"}}, "additionalProperties": False}
+SCHEMA = "/tools/0/function/parameters"
+NAME = "/tools/0/function/name"
+
+# For each rule: a provider, where the fault is, and a request with it.
+FAULTY = {
+    "request-shape": ("deepseek", "/messages/0/content", request(user({"a": 1}))),
+    "image-input": (
+        "deepseek",
+        "/messages/0/content/0",
+        request(user([IMAGE]), model="deepseek-v4-pro"),
+    ),
+    "model-unknown": ("deepseek", "/model", request(model="deepseek-v9")),
+    "model-retired": ("deepseek", "/model", request(model="deepseek-chat")),
+    "tool-name-empty": ("deepseek", NAME, request(tools=[tool("")])),
+    "tool-name-long": ("deepseek", NAME, request(tools=[tool("a" * 129)])),
+    "tool-name-unportable": ("deepseek", NAME, request(tools=[tool("a" * 65)])),
+    "tool-name-pattern": ("openai", NAME, request(tools=[tool("a.b")])),
+    "tool-name-duplicate": ("deepseek", "/tools/1/function/name", request(tools=[tool()] * 2)),
+    "messages-empty": ("deepseek", "/messages", request(messages=[])),
+    "tool-calls-empty": ("deepseek", "/messages/0/tool_calls", request(calling(content="Hi"))),
+    "assistant-empty": ("deepseek", "/messages/0", request(calling(tool_calls=None))),
+    "call-id-duplicate": (
+        "deepseek",
+        "/messages/0/tool_calls/1/id",
+        request(calling("a", "a"), result("a"), result("a")),
+    ),
+    "result-displaced": ("kimi", "/messages/1", request(calling("a"), user(), result("a"))),
+    "result-duplicate": (
+        "deepseek",
+        "/messages/2",
+        request(calling("a", "b"), result("a"), result("a")),
+    ),
+    "result-wrong-id": ("deepseek", "/messages/1/tool_call_id", request(calling("a"), result("b"))),
+    "call-unanswered": ("openai", "/messages/0", request(calling("a", "b"), result("a"))),
+    "result-orphan": ("openai", "/messages/1", request(user(), result("a"))),
+    "arguments-not-json": (
+        "qwen",
+        "/messages/0/tool_calls/0/function/arguments",
+        request(calling("a", arguments='{"a": 1'), result("a")),
+    ),
+    "reasoning-missing": ("deepseek", "/messages/0", request(FORGOT, result("a"))),
+    "reasoning-empty": (
+        "kimi",
+        "/messages/0",
+        request(calling("a", reasoning_content=""), result("a")),
+    ),
+    "signature-missing": ("gemini", "/messages/0/tool_calls/0", request(FORGOT, result("a"))),
+    "reasoning-details-missing": (
+        "openrouter",
+        "/messages/0",
+        request(FORGOT, result("a"), model="google/gemini-3-pro"),
+    ),
+    "schema-invalid": (
+        "deepseek",
+        f"{SCHEMA}/properties/word/type",
+        request(tools=[tool(word={"type": "str"})]),
+    ),
+    "array-without-items": (
+        "openai",
+        f"{SCHEMA}/properties/word",
+        request(tools=[tool(word={"type": "array"})]),
+    ),
+    "type-beside-anyof": (
+        "kimi",
+        f"{SCHEMA}/properties/word",
+        request(tools=[tool(word={"type": "string", "anyOf": [{"const": "a"}]})]),
+    ),
+    "strict-schema": (
+        "beta",
+        f"{SCHEMA}/properties/word",
+        request(tools=[tool(word={"type": "object"}, strict=True)]),
+    ),
+    "strict-mixed": ("beta", "/tools/1/function", request(tools=[tool(strict=True), tool("b")])),
+    "strict-ignored": ("deepseek", "/tools/0/function/strict", request(tools=[tool(strict=True)])),
+    "strict-open-object": ("openai", SCHEMA, request(tools=[tool(strict=True)])),
+    "strict-optional": (
+        "openai",
+        f"{SCHEMA}/required",
+        request(tools=[tool(parameters=CLOSED, strict=True)]),
+    ),
+    "choice-unknown-tool": ("deepseek", "/tool_choice", request(tool_choice=named("lost"))),
+    "forced-choice-thinking": ("kimi", "/tool_choice", request(tool_choice=named("look_up"))),
+    "choice-without-tools": ("openai", "/tool_choice", request(tools=None, tool_choice="auto")),
+    "choice-unsupported": ("glm", "/tool_choice", request(tool_choice="required")),
+    "named-choice-ignored": ("llamacpp", "/tool_choice", request(tool_choice=named("look_up"))),
+    "thinking-always-on": (
+        "openai",
+        "/reasoning_effort",
+        request(model="o3", reasoning_effort="none"),
+    ),
+    "tools-while-thinking": ("openai", "/reasoning_effort", request(model="gpt-5.6")),
+    "value-out-of-range": ("deepseek", "/top_p", request(top_p=0)),
+    "several-choices": ("deepseek", "/n", request(n=2)),
+    "stop-too-long": ("deepseek", "/stop", request(stop=["x"] * 17)),
+    "logprobs-off": ("deepseek", "/top_logprobs", request(top_logprobs=2)),
+    "stream-options-alone": ("deepseek", "/stream_options", request(stream_options={})),
+    "json-schema-format": (
+        "deepseek",
+        "/response_format",
+        request(response_format={"type": "json_schema", "json_schema": {}}),
+    ),
+    "json-word-missing": (
+        "deepseek",
+        "/response_format",
+        request(response_format={"type": "json_object"}),
+    ),
+    "field-ignored": ("deepseek", "/enable_thinking", request(enable_thinking=False)),
+    "temperature-thinking": ("deepseek", "/temperature", request(temperature=0)),
+}
+BEYOND_REPAIR = {"messages-empty", "reasoning-details-missing"}
+
+
+def errors(body, profile=DEEPSEEK, url=""):
+    return [(f.rule, f.pointer) for f in check(body, profile, url) if f.severity == "error"]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_each_rule_finds_its_fault_and_repairs_it_if_it_is_an_error(rule):
+    provider, pointer, body = FAULTY[rule]
+    profile, url = (DEEPSEEK, BETA) if provider == "beta" else (PROFILES[provider], "")
+    [finding] = [f for f in check(body, profile, url) if f.rule == rule]
+    assert finding.pointer == pointer
+    before, repaired = deepcopy(body), repair(body, profile, url)
+    assert body == before
+    assert bool(repaired) == (finding.severity == "error" and rule not in BEYOND_REPAIR)
+    if repaired:
+        assert not errors(repaired.request, profile, url)
+        assert repaired.notes[0].en.startswith(pointer)
+    if finding.wording:
+        assert explain_error(finding.wording, profile)
+
+
+def test_profiles_name_only_rules_that_exist():
+    assert {rule for profile in PROFILES.values() for rule in profile.rules} == set(RULES)
+
+
+@pytest.mark.parametrize("profile", PROFILES.values(), ids=PROFILES)
+def test_a_sound_request_has_no_finding_and_an_unverified_rule_is_no_error(profile):
+    assert check(request(user(), calling("a"), result("a"), user()), profile) == []
+    unverified = [p for p in profile.rules.values() if p.evidence.confidence == "unverified"]
+    assert all(policy.severity == "warning" for policy in unverified)
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_requests_from_bug_reports_get_the_expected_finding(path):
+    case = json.loads(path.read_text("utf-8"))
+    profile = PROFILES[case["provider"]]
+    findings = check(case["request"], profile, case.get("base_url", ""))
+    severities = {f.severity for f in findings}
+    if case["expect"] in ("accepted", "warning"):
+        assert "error" not in severities
+    if case["expect"] != "accepted":
+        [found] = [f for f in findings if f.pointer == case["at"]]
+        assert case["expect"] in (found.severity, "finding")
+    if case["expect"] == "error":
+        assert explain_error(case["reported_error"], profile)
+
+
+def test_every_fault_is_reported_in_the_providers_order():
+    body = request(user(), FORGOT, tools=[tool("a b")], tool_choice="required", n=2)
+    assert [rule for rule, _ in errors(body)] == [
+        "tool-name-pattern",
+        "call-unanswered",
+        "reasoning-missing",
+        "forced-choice-thinking",
+        "several-choices",
+    ]
+
+
+def test_a_server_that_remembers_an_id_lets_the_request_pass():
+    body = request(user(), FORGOT, result("a"))
+    assert "must be passed back" in refusal(body, restorable=lambda id: id == "b")
+    assert refusal(body, restorable=lambda id: id == "a") is None
+
+
+def test_a_relay_may_have_model_names_of_its_own():
+    body = request(model="DeepSeek-V4")
+    assert errors(body, url="https://api.deepseek.com/v1") == [("model-unknown", "/model")]
+    assert errors(body, url="https://relay.example/v1") == []
+    assert refusal(body, "http://127.0.0.1:8000/v1")
+
+
+def test_checking_tools_alone_reports_nothing_else():
+    assert [f.pointer for f in check_tools([tool("天气")], DEEPSEEK)] == [NAME]
+
+
+def test_a_repair_uses_the_real_reasoning_and_says_when_it_invents():
+    real = repair(request(FORGOT | {"reasoning": "Look it up."}, result("a")), DEEPSEEK)
+    assert real.request["messages"][0]["reasoning_content"] == "Look it up."
+    blank = repair(request(FORGOT, result("a")), DEEPSEEK)
+    assert blank.request == request(FORGOT | {"reasoning_content": " "}, result("a"))
+    assert "Invented" in blank.notes[0].en
+
+
+def test_a_renamed_tool_is_renamed_in_its_calls_and_in_tool_choice():
+    def using(name):
+        history = (calling("a", name=name), result("a"))
+        return request(*history, tools=[tool(name)], tool_choice=named(name), thinking=OFF)
+
+    assert repair(using("files.read"), DEEPSEEK).request == using("files_read")
+
+
+def test_displaced_results_are_moved_and_none_is_lost():
+    a, b, c = result("a", "A"), result("b", "B"), result("c", "C")
+    body = request(calling("a", "b"), user(), calling("c"), a, c, b)
+    assert repair(body, DEEPSEEK).request == request(
+        calling("a", "b"), a, b, user(), calling("c"), c
+    )
+
+
+@settings(max_examples=150)
+@given(mangled_requests())
+def test_no_json_makes_a_check_or_a_repair_raise(body):
+    for profile in PROFILES.values():
+        repaired = repair(body, profile, BETA)
+        assert not errors(repaired.request if repaired else body, profile, BETA) or not repaired
