@@ -1,5 +1,56 @@
-"""Doctor: explain and repair a refused request."""
+"""Doctor: reproduce and fix the reasoning_content 400, or diagnose any refused request."""
+
+import streamlit as st
 
 from toolstep.ui.doctor.diagnose import show_diagnose
+from toolstep.ui.provider import choose_provider
+from toolstep.ui.reproduce.fixes import show_fixes
+from toolstep.ui.reproduce.matrix import show_matrix
+from toolstep.ui.reproduce.tabs import linked_tabs
+from toolstep.ui.reproduce.trace import show_trace
+from toolstep.ui.words import t
 
-show_diagnose()
+with st.sidebar:
+    choose_provider()
+
+reproduce, matrix, fixes, diagnose = linked_tabs(
+    reproduce=":material/bug_report: " + t("Reproduce the 400", "复现 400 报错"),
+    matrix=":material/grid_on: " + t("When it happens", "何时出现"),
+    fixes=":material/build: " + t("Fixes", "修复方案"),
+    diagnose=":material/content_paste: " + t("Diagnose your own error", "诊断你的报错"),
+)
+
+# Drawn even while hidden, so that a paste survives a look at the other tabs.
+with diagnose:
+    show_diagnose()
+
+if reproduce.open:
+    with reproduce:
+        st.caption(
+            t(
+                "Follow DeepSeek's reasoning_content through a tool call, and see where it is "
+                "lost. Have an error to paste? Use the last tab.",
+                "跟踪 DeepSeek 的 reasoning_content 走完一次工具调用，看它在哪里丢失。"
+                "手头有报错？请贴到最后一个标签页。",
+            )
+        )
+        show_trace("trace")
+elif matrix.open:
+    with matrix:
+        st.caption(
+            t(
+                "Client × thinking × tool_choice. Each cell is a run: click it to open it in the "
+                "playground.",
+                "客户端 × 思考模式 × tool_choice。每一格都是一次运行，点击即可在演练场中打开。",
+            )
+        )
+        show_matrix("matrix")
+elif fixes.open:
+    with fixes:
+        st.caption(
+            t(
+                "The same loop under three fixes and one piece of bad advice, with code to copy.",
+                "用三种修复方案和一条无效建议分别运行同一个循环，代码可以直接复制。",
+            )
+        )
+        show_fixes("fixes")

@@ -8,7 +8,7 @@ KEY = "sk-" + "a1" * 16
 
 
 def test_the_example_is_diagnosed_and_its_repair_downloads(app, visit):
-    page = visit(f"{app}/doctor")
+    page = visit(f"{app}/doctor?tab=diagnose")
     page.get_by_role("button", name="Try an example").click()
     expect(page.get_by_text("DeepSeek would refuse this request.")).to_be_visible()
     expect(page.get_by_role("alert").filter(has_text="/messages/1")).to_be_visible()
@@ -20,7 +20,7 @@ def test_the_example_is_diagnosed_and_its_repair_downloads(app, visit):
 
 def test_a_paste_has_its_key_masked_and_its_text_stays_text(app, visit):
     body = request(user(), calling("![x](https://example.com/x.png)"))
-    page = visit(f"{app}/doctor", "zh-CN")
+    page = visit(f"{app}/doctor?tab=diagnose", "zh-CN")
     box = page.get_by_role("textbox", name="请求或报错")
     box.fill(f"curl -H 'Authorization: Bearer {KEY}' -d '{json.dumps(body)}'")
     page.get_by_role("button", name="诊断", exact=True).click()
@@ -30,7 +30,7 @@ def test_a_paste_has_its_key_masked_and_its_text_stays_text(app, visit):
 
 def test_an_upload_is_judged_by_the_chosen_provider(app, visit):
     body = request(user(), calling("a", reasoning_content=None), result("a"))
-    page = visit(f"{app}/doctor")
+    page = visit(f"{app}/doctor?tab=diagnose")
     upload = {"name": "log.txt", "mimeType": "text/plain", "buffer": repr(body).encode()}
     page.locator("input[type=file]").set_input_files(upload)
     expect(page.get_by_text("DeepSeek would refuse this request.")).to_be_visible()

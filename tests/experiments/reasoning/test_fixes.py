@@ -1,0 +1,97 @@
+import json
+import re
+from dataclasses import replace
+
+import httpx2
+import pytest
+from langchain_core.messages import HumanMessage, ToolMessage
+
+from tests.support import ROOT
+from toolstep.core.setup import Setup
+from toolstep.experiments.reasoning.batch import Batch, weather_tool
+from toolstep.experiments.reasoning.fixes import FIXES, IMPORT, PASS_BACK, REASONER
+from toolstep.experiments.reasoning.plan import QUESTION
+from toolstep.simulator import protocol
+from toolstep.simulator.transport import SimulatorTransport
+
+SNIPPETS = [
+    pytest.param(fix, snippet, id=snippet.title.en) for fix in FIXES for snippet in fix.snippets
+]
+both_ways = pytest.mark.parametrize("way", ["invoke", "stream"])
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The requests of code that builds its own HTTP client, all answered by the simulator."""
+    requests, simulator = [], SimulatorTransport()
+
+    def answer(_, request):
+        requests.append(json.loads(request.read()))
+        return simulator.handle_request(request)
+
+    monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", answer)
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "any")
+    monkeypatch.setenv("DEEPSEEK_API_BASE", "http://simulator.invalid/v1")
+    return requests
+
+
+def trial_of(fix, **settings):
+    return Batch([fix.plan], Setup(**settings)).start().wait()[fix.plan]
+
+
+def loop(snippet, way, result):
+    names = {"__name__": __name__}
+    exec(snippet.code, names)
+    model = names["model"].bind_tools([weather_tool().spec.schema], tool_choice="auto")
+
+    def ask(messages):
+        first, *rest = model.stream(messages) if way == "stream" else [model.invoke(messages)]
+        return sum(rest, first)
+
+    question = HumanMessage(QUESTION.en)
+    reply = ask([question])
+    return ask([question, reply, ToolMessage(result, tool_call_id=reply.tool_calls[0]["id"])])
+
+
+def comparable(request):
+    """Without what differs from run to run, or between invoke and stream."""
+    kept = {name: value for name, value in request.items() if not name.startswith("stream")}
+    return json.loads(re.sub(r"call_00_\w+", "call", json.dumps(kept)))
+
+
+@both_ways
+@pytest.mark.parametrize(("fix", "snippet"), SNIPPETS)
+def test_the_code_to_copy_sends_what_the_run_sent(fix, snippet, way, sent):
+    trial = trial_of(fix)
+    assert trial.verdict == "passed"
+    assert "25 °C" in loop(snippet, way, trial.last.request["messages"][2]["content"]).text
+    assert list(map(comparable, sent)) == [comparable(each.request) for each in trial.attempts]
+
+
+@both_ways
+@pytest.mark.parametrize("snippet", PASS_BACK.snippets, ids=lambda snippet: snippet.title.en)
+def test_empty_reasoning_is_passed_back(snippet, way, sent, monkeypatch):
+    plan = protocol.plan
+    monkeypatch.setattr(protocol, "plan", lambda request: replace(plan(request), reasoning=""))
+    assert "Sunny" in loop(snippet, way, "Sunny").text
+    assert sent[1]["messages"][1]["reasoning_content"] == ""
+
+
+@pytest.mark.parametrize(("remember", "verdict"), [(False, "refused"), (True, "lucky")])
+def test_deepseek_reasoner_still_omits_the_field_and_is_retired(remember, verdict):
+    trial = trial_of(REASONER, remember_ids=remember)
+    assert (trial.verdict, trial.trace.lost_on) == (verdict, "sending")
+    assert "model-retired" in [finding.rule for finding in trial.last.findings]
+
+
+def test_the_import_that_the_trace_shows_works():
+    names = {}
+    exec(IMPORT, names)
+    assert {names[name].__module__ for name in ("ChatDeepSeek", "ChatOpenAI")} == {
+        "toolstep.langchain"
+    }
+
+
+@pytest.mark.parametrize(("fix", "snippet"), SNIPPETS)
+def test_the_docs_show_the_tested_code(fix, snippet):
+    assert snippet.code in (ROOT / "docs" / "reasoning-content-400.md").read_text(encoding="utf-8")

@@ -1,0 +1,1 @@
+"""DeepSeek's reasoning_content 400, reproduced and fixed by real runs."""

@@ -1,0 +1,120 @@
+"""What a plan's run showed. All of it is read from the run, so it follows LangChain and the API."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from toolstep.core.findings import Finding
+from toolstep.core.run import Run
+from toolstep.core.setup import Setup
+from toolstep.core.steps import Exchange, Failure
+from toolstep.core.wire import Json, as_list, as_object, parsed, reasoning_of
+from toolstep.doctor.check import check
+from toolstep.experiments.reasoning.plan import Plan
+
+Verdict = Literal["passed", "lucky", "refused", "no_call", "unknown"]
+"""`no_call` and `unknown` judge nothing: the model called no tool, or the request never got
+a ruling, as with a 429 or a lost connection."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One request, what came of it, and what the doctor's rules say of it."""
+
+    step: Exchange | Failure
+    request: Json
+    findings: tuple[Finding, ...]
+
+    @staticmethod
+    def of(run: Run, step: Exchange | Failure) -> "Attempt":
+        request = as_object(parsed(run.request_of(step.id)))
+        url = step.capture.url if step.capture else ""
+        return Attempt(step, request, tuple(check(request, run.branch().setup.profile, url)))
+
+    @property
+    def status(self) -> int:
+        return self.step.capture.status if self.step.capture else 0
+
+    @property
+    def accepted(self) -> bool:
+        return isinstance(self.step, Exchange)
+
+    @property
+    def refused(self) -> bool:
+        """Other statuses, such as 404 and 429, say nothing about the request's body."""
+        return self.status in (400, 422)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def replies(self) -> dict[int, Json]:
+        """The assistant messages that it sent back, by their index in `messages`."""
+        messages = enumerate(as_list(self.request.get("messages")))
+        return {index: message for index, message in messages if message["role"] == "assistant"}
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """The first reply's reasoning at three stations. None is absent, which "" is not."""
+
+    received: str | None
+    kept: str | None
+    sent: str | None
+    index: int
+    """The reply's place in the next request's `messages`."""
+
+    @property
+    def lost_on(self) -> Literal["receipt", "sending"] | None:
+        if self.received is None or self.sent == self.received:
+            return None
+        return "receipt" if self.kept is None else "sending"
+
+
+@dataclass(frozen=True)
+class Trial:
+    plan: Plan
+    run: Run
+    attempts: tuple[Attempt, ...]
+    control: Attempt | None = None
+    """The refused request, sent again with the reasoning put back."""
+
+    @property
+    def setup(self) -> Setup:
+        return self.run.branch().setup
+
+    @property
+    def last(self) -> Attempt:
+        return self.attempts[-1]
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        if not self.last.accepted:
+            return "refused" if self.last.refused else "unknown"
+        if len(self.attempts) < self.plan.iterations:
+            return "no_call"
+        needed = self.setup.profile.needs_reasoning_back and self.setup.profile.thinks(
+            self.last.request
+        )
+        lacking = any(sent.get("reasoning_content") is None for sent in self.last.replies.values())
+        return "lucky" if needed and lacking else "passed"
+
+    @cached_property
+    def trace(self) -> Trace | None:
+        """None unless a LangChain class took the first reply and then sent it back."""
+        first = self.attempts[0].step
+        if not (isinstance(first, Exchange) and first.langchain and self.last.replies):
+            return None
+        index, sent = next(iter(self.last.replies.items()))
+        kept = reasoning_of(first.langchain["data"]["additional_kwargs"])
+        return Trace(reasoning_of(first.message), kept, sent.get("reasoning_content"), index)
+
+    @property
+    def surprises(self) -> list[Attempt]:
+        """The requests on which the provider and our rules disagree."""
+        return [
+            attempt
+            for attempt in self.attempts
+            if (attempt.accepted if attempt.errors else attempt.refused)
+        ]

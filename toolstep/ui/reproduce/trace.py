@@ -1,0 +1,97 @@
+"""The field trace: one failing loop, with reasoning_content followed through it."""
+
+import streamlit as st
+
+from toolstep.core.wire import as_list
+from toolstep.experiments.reasoning.fixes import IMPORT
+from toolstep.experiments.reasoning.plan import TRACED
+from toolstep.experiments.reasoning.trial import Attempt, Trace, Trial
+from toolstep.ui.blocks import show_diff, show_json
+from toolstep.ui.labels import label
+from toolstep.ui.reproduce.source import open_trial, run_plans
+from toolstep.ui.reproduce.verdicts import CLIENT_NAMES, NOT_RUN, field_value, headline, meaning
+from toolstep.ui.words import say, t
+
+
+def show_trace(key: str) -> None:
+    """`key` prefixes every widget, so that several pages can hold one."""
+    names = {client: say(CLIENT_NAMES[client]) for client in TRACED}
+    client = st.segmented_control(
+        label("client"),
+        names,
+        format_func=names.__getitem__,
+        default="chatdeepseek",
+        required=True,
+        key=f"{key}-client",
+        label_visibility="collapsed",
+    )
+    trial = run_plans(list(TRACED.values()), key).trials.get(TRACED[client])
+    if trial is None:
+        st.caption(say(NOT_RUN))
+        return
+    alert = {"passed": st.success, "refused": st.error, "lucky": st.warning}
+    alert.get(trial.verdict, st.info)(f"{headline(trial)} · {meaning(trial)}")
+    if trace := trial.trace:
+        _show_stations(trace)
+        if trace.lost_on and trial.setup.profile.needs_reasoning_back:
+            _show_answers(trace, names[client])
+    if st.button(t("Open in the playground", "在演练场中打开"), f"{key}-open"):
+        open_trial(trial)
+    if trial.control:
+        _show_control(trial, trial.control, key)
+
+
+def _show_stations(trace: Trace) -> None:
+    stations = [
+        (t("Received on the wire", "从网络收到"), "choices[0].message", trace.received),
+        (t("Kept by LangChain", "LangChain 保留"), "AIMessage.additional_kwargs", trace.kept),
+        (t("Sent in request 2", "随第 2 个请求发出"), f"messages[{trace.index}]", trace.sent),
+    ]
+    lost_at = {"receipt": 2, "sending": 3, None: 0}[trace.lost_on]
+    for number, column in enumerate(st.columns(3, border=True), 1):
+        title, place, value = stations[number - 1]
+        mark = ":red[:material/cancel:]" if value is None else ":green[:material/check_circle:]"
+        lost = f" :red-badge[{t('lost here', '在这里丢失')}]" * (number == lost_at)
+        column.markdown(f"{mark} **{number}. {title}**{lost}  \n:gray[:small[`{place}`]]")
+        column.text(f"reasoning_content: {field_value(value, 40)}")
+
+
+def _show_answers(trace: Trace, client: str) -> None:
+    if trace.lost_on == "receipt":
+        layer = t(
+            f"{client} drops the field as it reads the reply, so your history never has it.",
+            f"{client} 在解析回复时就丢掉了该字段，历史消息里从来就没有它。",
+        )
+    else:
+        layer = t(
+            f"{client} keeps the field but leaves it out of the request, so your logs look right.",
+            f"{client} 保留了该字段，却没有写进请求，所以日志里看不出问题。",
+        )
+    message = f"`messages[{trace.index}]`"
+    st.markdown(
+        t(
+            f"- **Which message:** {message}, the assistant's tool call, when it is sent back.\n"
+            f"- **Which layer:** {layer}\n"
+            "- **Why it seems random:** DeepSeek reportedly fills the field in while it remembers "
+            "the call's id. Try the switch above.\n"
+            f"- **What to change:** `{IMPORT}`",
+            f"- **哪条消息**：{message}，即随工具结果一起回传的那条 assistant 消息。\n"
+            f"- **哪一层**：{layer}\n"
+            "- **为什么时有时无**：据报告，DeepSeek 还记得调用 id 时会自行补回该字段。"
+            "可以试试上方的开关。\n"
+            f"- **怎么改**：`{IMPORT}`",
+        )
+    )
+
+
+def _show_control(trial: Trial, control: Attempt, key: str) -> None:
+    refused, resent = st.columns(2)
+    with refused:
+        st.markdown(t("**The refused request's messages**", "**被拒绝的请求中的 messages**"))
+        show_json(as_list(trial.last.request["messages"]), f"{key}-refused")
+    with resent:
+        status = f":{'green' if control.accepted else 'red'}[{control.status or '—'}]"
+        st.markdown(
+            t(f"**Sent again with the field: {status}**", f"**补回该字段后重发：{status}**")
+        )
+        show_diff(trial.last.request, control.request, f"{key}-diff", context=14)
