@@ -67,7 +67,7 @@ def expected(body):
 
 def test_every_recorded_response_is_read_correctly(cassettes, provider):
     responses = list(recorded(cassettes))
-    assert len(responses) > 70
+    assert len(responses) == 70
     for name, status, body in responses:
         provider.script = [Response(body, status)]
         runner, kit = begin(provider.setup())

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from weakref import WeakValueDictionary
 
 from toolstep.core.branch import Branch
@@ -94,24 +93,16 @@ class Runner:
         action: CallModel | RunTools | None = None,
     ) -> None:
         """Begin the next action, or `action`, unless busy or the cursor has left `at`."""
-        with self._changed:
-            if self.job or at not in (None, self.run.cursor):
-                return
-            self.add([], kit.setup)
-            self.error = None
-            job = self.job = Job(kit, save=lambda step: self._save(job, step))
-        work = partial(self._work, job, to_the_end, action)
-        threading.Thread(target=work, daemon=True).start()
+        if job := self._new_job(kit, at):
+            threading.Thread(target=self._work, args=(job, to_the_end, action), daemon=True).start()
 
     def step(self, kit: Kit, action: CallModel | RunTools | None = None) -> Branch:
         """Perform one model call or one tool call, and wait for it."""
-        self.start(kit, action=action)
-        return self._result()
+        return self._work_here(kit, False, action)
 
     def finish(self, kit: Kit) -> Branch:
         """Go on until there is an answer, a failure or a need for the user, and wait for that."""
-        self.start(kit, to_the_end=True)
-        return self._result()
+        return self._work_here(kit, True, None)
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the work ended within the time."""
@@ -125,6 +116,23 @@ class Runner:
                 self._end(job)
                 if job.action:
                     self._cut_short(_call_ids(job.action), "stopped")
+
+    def _new_job(self, kit: Kit, at: str | None) -> Job | None:
+        with self._changed:
+            if self.job or at not in (None, self.run.cursor):
+                return None
+            self.add([], kit.setup)
+            self.error = None
+            job = self.job = Job(kit, save=lambda step: self._save(job, step))
+            return job
+
+    def _work_here(self, kit: Kit, to_the_end: bool, action: CallModel | RunTools | None) -> Branch:
+        if job := self._new_job(kit, None):
+            self._work(job, to_the_end, action)
+        self.wait()
+        if self.error:
+            raise self.error
+        return self.branch
 
     def _work(self, job: Job, to_the_end: bool, action: CallModel | RunTools | None) -> None:
         try:
@@ -190,12 +198,6 @@ class Runner:
         if steps:
             self.store.append(self.run, *steps)
         self.store.release(self.run)
-
-    def _result(self) -> Branch:
-        self.wait()
-        if self.error:
-            raise self.error
-        return self.branch
 
 
 def _call_ids(action: CallModel | RunTools) -> list[str]:

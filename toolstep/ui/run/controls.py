@@ -118,7 +118,7 @@ def show_next(branch: Branch) -> None:
             return
         case _:
             what = t("ask another question", "继续提问")
-    st.markdown(f":primary[**{t('Next:', '下一步：')}**] {plain(what)}")
+    st.container(key="next").markdown(f":primary[**{t('Next:', '下一步：')}**] {plain(what)}")
 
 
 def follow(runner: Runner, slot: DeltaGenerator, drawn: str) -> None:

@@ -1,0 +1,69 @@
+"""Resident memory beside Arize Phoenix."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Browser
+
+from benchmarks.browser import (
+    APP,
+    chromium,
+    free_port,
+    megabytes,
+    new_page,
+    server,
+    settle,
+    streamlit,
+)
+from benchmarks.report import report
+
+PAGES = ("Schema lab", "Doctor", "Compare", "Lessons", "Runs")
+
+
+def _ours(browser: Browser, folder: Path) -> tuple[float, float]:
+    with new_page(browser) as page, streamlit(APP, folder) as (url, process):
+        page.goto(url)
+        page.get_by_role("button", name="weather in Hangzhou").click()
+        page.locator('[class*="st-key-run-"] button:enabled').click()
+        page.get_by_text("ask another question").wait_for()
+        after_a_run = megabytes(process)
+        page.get_by_role("tab", name="Timeline").click()
+        for name in PAGES:
+            settle(page)
+            page.get_by_role("link", name=name).click()
+        settle(page)
+        time.sleep(3)  # The schema lab's worker starts in the background.
+        return after_a_run, megabytes(process)
+
+
+def _phoenix(program: str, folder: Path) -> float:
+    port = free_port()
+    settings = {
+        "PHOENIX_HOST": "127.0.0.1",
+        "PHOENIX_PORT": str(port),
+        "PHOENIX_GRPC_PORT": str(free_port()),
+        "PHOENIX_WORKING_DIR": str(folder / "phoenix"),
+        "PHOENIX_TELEMETRY_ENABLED": "false",
+        "PHOENIX_ALLOW_EXTERNAL_RESOURCES": "false",
+    }
+    with server([program, "serve"], port, folder, **settings) as process:
+        time.sleep(5)
+        return megabytes(process)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, chromium() as browser:
+        after_a_run, after_all = _ours(browser, Path(name))
+        if program := os.environ.get("PHOENIX"):
+            idle = _phoenix(program, Path(name))
+            report("Memory after a run", after_a_run, idle, "Phoenix idle", at_most=0.5, unit="MB")
+            report("Memory after every page", after_all, idle, "Phoenix idle", at_most=1, unit="MB")
+        else:
+            print(f"Memory after a run: {after_a_run:.0f} MB; after every page: {after_all:.0f} MB")
+            print("No baseline: set PHOENIX to the `phoenix` program of its own environment.")
+
+
+if __name__ == "__main__":
+    main()
