@@ -90,3 +90,14 @@ def test_a_shared_server_shows_examples_and_takes_no_code(visit, tmp_path):
         page.get_by_role("combobox", name="Start from").fill("search_flights")
         page.keyboard.press("Enter")
         expect(shown(page, '"name": "search_flights"')).to_be_visible()
+
+
+def test_one_of_200_tools_in_a_named_file_is_found_by_typing(visit, tmp_path):
+    file = tmp_path / "many.py"
+    file.write_text("".join(f"def meter_{n}(): return {n}\n" for n in range(200)), encoding="utf-8")
+    with running_app(tmp_path, {"TOOLSTEP_TOOLS_FILES": str(file)}) as url:
+        page = visit(f"{url}/schema_lab")
+        page.get_by_role("tab", name="My tools").click()
+        page.get_by_role("combobox", name="Inspect or call").fill("meter_173")
+        page.keyboard.press("Enter")
+        expect(shown(page, '"name": "meter_173"')).to_be_visible()

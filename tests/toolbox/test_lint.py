@@ -94,6 +94,17 @@ TRAPS = [
     (define("") + "\nagent = create_agent(m, [fire], prompt='')", "create-agent-prompt", "line 9"),
     ("old = Tool(name='old', func=len, description='Count.')", "legacy-tool", "__arg1"),
     ("class B(TypedDict, total=False):\n    day: str", "optional-key-required", "day"),
+    (
+        "class A(TypedDict, total=False):\n    day: str\nclass B(TypedDict):\n    a: list[A]",
+        "optional-key-required",
+        "day",
+    ),
+    (
+        define("a: A", before="class A(BaseModel): b: list['B']\nclass B(BaseModel): a: A"),
+        "recursion-collapsed",
+        "in a",
+    ),
+    (define("self: str"), "call-fails", "self"),
     ("class N(BaseModel):\n    next: Optional['N'] = None", "recursion-collapsed", "next"),
     ("class K:\n    @tool\n    def fire(self):\n        'Fire.'", "signature-mismatch", "self"),
     (with_doc("Fire."), "does-not-load", "Args:"),
@@ -116,7 +127,8 @@ def test_a_trap_is_found_without_running_the_tool(load, tmp_path, code, rule, na
 
 
 SOUND = [
-    define("title: str, 城市: str, state: str, store: str"),
+    "class K:\n    @staticmethod\n    @tool\n    def fire():\n        'Fire the kiln.'",
+    define("title: str, 城市: str, state: str, store: str, cls: str"),
     define("config: RunnableConfig", before="from langchain_core.runnables import RunnableConfig"),
     define("heat: int, runtime: ToolRuntime", before="from langchain.tools import ToolRuntime"),
     define("heat: int, user: Annotated[str, InjectedToolArg]"),

@@ -163,7 +163,8 @@ def rename(name: str) -> Text:
 
 
 def _failure(trial: _Trial, arguments: Json) -> Iterator[Finding]:
-    if isinstance(trial.error, TypeError):
+    # Any other error may only be a validator's dislike of the samples.
+    if isinstance(trial.error, TypeError) and "argument" in str(trial.error):
         reason = explain(trial.error)
         name = next((name for name in arguments if f"'{name}'" in reason), "")
         yield Finding(

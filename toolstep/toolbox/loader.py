@@ -49,13 +49,12 @@ def tidy(code: str) -> str:
 
 def load_python(code: str, file: str, origin: Origin, folder: Path | None = None) -> Catalog:
     code = tidy(code)
+    linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
     try:
-        script = Script(code, file, folder)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return _Loading(Script(code, file, folder), file, origin).catalog()
+    except Exception as error:  # Mostly syntax. One file must never take the others down.
         line = getattr(error, "lineno", None) or 0
         return Catalog(problems=(Problem(file, line, failure_text(error)),))
-    linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
-    return _Loading(script, file, origin).catalog()
 
 
 class _Loading:
@@ -126,7 +125,10 @@ class _Loading:
             if isinstance(value, list | tuple):
                 held = {f"{name}[{index}]": item for index, item in enumerate(value)}
             elif isinstance(value, type):
-                held = {f"{name}.{key}": item for key, item in vars(value).items()}
+                held = {
+                    f"{name}.{key}": item.__func__ if type(item) is staticmethod else item
+                    for key, item in vars(value).copy().items()
+                }
             yield from (
                 (k, item, statement) for k, item in held.items() if isinstance(item, BaseTool)
             )

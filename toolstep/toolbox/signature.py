@@ -31,12 +31,14 @@ def signature_traps(tool: BaseTool, body: Body, offered: set[str]) -> Iterator[F
     hints, aliased = hints_of(body), set(aliases_of(tool).values())
     signature = inspect.signature(body).parameters
     inferred = getattr(tool.args_schema, "__module__", "").startswith(("langchain", "pydantic"))
+    first, in_class = next(iter(signature), ""), "." in getattr(body, "__qualname__", "")
+    unbound = first if in_class and first in {"self", "cls"} else ""
     for name, parameter in signature.items():
         if INJECTED.search(str(hints.get(name, parameter.annotation))):
             continue
         if name in aliased - offered:
             yield Finding("alias-mismatch", "error", pointer_to(name), _missing(name), _NO_ALIAS)
-        elif fault := _unfit(parameter, offered, inferred):
+        elif fault := _unfit(parameter, offered, inferred, unbound):
             harmless = parameter.default is not parameter.empty and (
                 name.startswith("_") or name not in hints
             )
@@ -58,7 +60,7 @@ def signature_traps(tool: BaseTool, body: Body, offered: set[str]) -> Iterator[F
 
 
 def _unfit(
-    parameter: inspect.Parameter, offered: set[str], inferred: bool
+    parameter: inspect.Parameter, offered: set[str], inferred: bool, unbound: str
 ) -> tuple[Text, Text] | None:
     name = parameter.name
     named = Text("Use ordinary named parameters.", "请改用普通的具名参数。")
@@ -74,7 +76,7 @@ def _unfit(
             f"{star}{name} 被当成了一个普通属性，无法按预期传入函数。",
         )
         return (message, named) if inferred and name in offered else None
-    if name in {"self", "cls"}:
+    if name == unbound:
         return Text(
             f"The tool is a method, so nothing fills {name} and every call fails.",
             f"这个工具是一个方法，{name} 无从传入，每次调用都会失败。",

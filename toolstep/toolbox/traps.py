@@ -139,13 +139,26 @@ def _recursion(value: Any, parameters: Json) -> Iterator[Finding]:
         )
 
 
-def _optional_keys(typed_dict: Any, parameters: Json) -> Iterator[Finding]:
-    for name in as_list(parameters.get("required")):
-        if name in typed_dict.__optional_keys__:
+def _typed_dicts(hint: Any, found: list[Any]) -> list[Any]:
+    inner = get_args(hint)
+    if is_typeddict(hint) and hint not in found:
+        found.append(hint)
+        inner = tuple(hints_of(hint).values())
+    for part in inner:
+        _typed_dicts(part, found)
+    return found
+
+
+def _optional_keys(root: Any, parameters: Json) -> Iterator[Finding]:
+    optional = {frozenset(d.__annotations__): d.__optional_keys__ for d in _typed_dicts(root, [])}
+    objects = [("/function/parameters", parameters), *(part[1:] for part in parts(parameters))]
+    for pointer, schema in objects:
+        keys = optional.get(frozenset(properties_of(schema)), frozenset())
+        for name in sorted(keys.intersection(as_list(schema.get("required")))):
             yield Finding(
                 "optional-key-required",
                 "error",
-                pointer_to(name),
+                f"{pointer}/properties/{name}",
                 Text(
                     f"{name} is optional in the TypedDict, but required in the schema.",
                     f"{name} 在 TypedDict 中是可选的，在 schema 中却成了必填。",

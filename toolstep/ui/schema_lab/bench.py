@@ -59,8 +59,9 @@ def workbench(rules: Rules) -> None:
                 )
     with left:
         _actions(code, catalog)
-    if tool:
-        parts.show_lint(tool, catalog, rules)
+    with st.container():  # One place however many findings, so that the tabs below stay put.
+        if tool:
+            parts.show_lint(tool, catalog, rules)
     if name:
         titles = [t("Five styles", "五种定义方式"), t("Call it directly", "直接调用")]
         styles, call = st.tabs(titles)
