@@ -10,9 +10,6 @@ from toolstep.ui.reproduce.tabs import linked_tabs
 from toolstep.ui.reproduce.trace import show_trace
 from toolstep.ui.words import t
 
-with st.sidebar:
-    choose_provider()
-
 reproduce, matrix, fixes, diagnose = linked_tabs(
     reproduce=":material/bug_report: " + t("Reproduce the 400", "复现 400 报错"),
     matrix=":material/grid_on: " + t("When it happens", "何时出现"),
@@ -23,6 +20,10 @@ reproduce, matrix, fixes, diagnose = linked_tabs(
 # Drawn even while hidden, so that a paste survives a look at the other tabs.
 with diagnose:
     show_diagnose()
+
+if not diagnose.open:
+    with st.sidebar:
+        choose_provider()
 
 if reproduce.open:
     with reproduce:

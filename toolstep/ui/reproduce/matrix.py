@@ -20,9 +20,10 @@ def show_matrix(key: str) -> None:
     trials = batch.trials
     for thinking in (True, False):
         with st.container(gap="xxsmall"):
-            titles = [_thinking(thinking), *map(_choice, CHOICES)]
-            for column, title in zip(st.columns(_WIDTHS, gap="xxsmall"), titles, strict=True):
-                column.markdown(f"**{title}**", text_alignment="center")
+            corner, *heads = st.columns(_WIDTHS, gap="xxsmall")
+            corner.markdown(f"**{_thinking(thinking)}**")
+            for head, choice in zip(heads, CHOICES, strict=True):
+                head.markdown(f"**{_choice(choice)}**", text_alignment="center")
             for client in CLIENTS:
                 name, *cells = st.columns(_WIDTHS, gap="xxsmall", vertical_alignment="center")
                 name.text(say(CLIENT_NAMES[client]))
@@ -30,6 +31,7 @@ def show_matrix(key: str) -> None:
                     with cell:
                         trial = trials.get(Plan(client, thinking, choice))
                         _show_cell(trial, f"{key}-{client}-{thinking}-{choice}")
+    _show_legend(trials)
     if batch.chosen.provider != "simulator" and trials:
         _show_comparison(trials)
 
@@ -43,8 +45,17 @@ def _show_cell(trial: Trial | None, key: str) -> None:
         open_trial(trial)
 
 
+def _show_legend(trials: Mapping[Plan, Trial]) -> None:
+    """A line for each kind of cell that is no plain pass."""
+    kinds = {
+        headline(trial, by_rule=True): meaning(trial)
+        for trial in trials.values()
+        if trial.verdict != "passed"
+    }
+    st.markdown("  \n".join(f"{kind} · {words}" for kind, words in kinds.items()))
+
+
 def _show_comparison(trials: Mapping[Plan, Trial]) -> None:
-    unknown = [trial for trial in trials.values() if trial.verdict == "unknown"]
     judged = [trial for trial in trials.values() if trial.verdict not in ("unknown", "no_call")]
     agreed = sum(not trial.surprises for trial in judged)
     st.markdown(
@@ -54,8 +65,6 @@ def _show_comparison(trials: Mapping[Plan, Trial]) -> None:
             f"**在得出结论的 {len(judged)} 个循环中，有 {agreed} 个与我们的规则一致。**",
         )
     )
-    if unknown:
-        st.info(f"{headline(unknown[-1])} · {meaning(unknown[-1])}")
     lines = [
         f"- ≠ **{say(CLIENT_NAMES[plan.client])} · {_thinking(plan.thinking)} · "
         f"{_choice(plan.tool_choice)}** · {plain(_disagreement(attempt))}"

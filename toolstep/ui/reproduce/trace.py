@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from toolstep.core.wire import as_list
 from toolstep.experiments.reasoning.fixes import IMPORT
 from toolstep.experiments.reasoning.plan import TRACED
 from toolstep.experiments.reasoning.trial import Attempt, Trace, Trial
@@ -73,25 +72,26 @@ def _show_answers(trace: Trace, client: str) -> None:
             f"- **Which message:** {message}, the assistant's tool call, when it is sent back.\n"
             f"- **Which layer:** {layer}\n"
             "- **Why it seems random:** DeepSeek reportedly fills the field in while it remembers "
-            "the call's id. Try the switch above.\n"
+            "the call's id. The simulator can do the same.\n"
             f"- **What to change:** `{IMPORT}`",
             f"- **哪条消息**：{message}，即随工具结果一起回传的那条 assistant 消息。\n"
             f"- **哪一层**：{layer}\n"
             "- **为什么时有时无**：据报告，DeepSeek 还记得调用 id 时会自行补回该字段。"
-            "可以试试上方的开关。\n"
+            "模拟器也可以重现这一点。\n"
             f"- **怎么改**：`{IMPORT}`",
         )
     )
 
 
 def _show_control(trial: Trial, control: Attempt, key: str) -> None:
+    before, after = trial.last.request["messages"], control.request["messages"]
     refused, resent = st.columns(2)
     with refused:
         st.markdown(t("**The refused request's messages**", "**被拒绝的请求中的 messages**"))
-        show_json(as_list(trial.last.request["messages"]), f"{key}-refused")
+        show_json(before, f"{key}-refused")
     with resent:
         status = f":{'green' if control.accepted else 'red'}[{control.status or '—'}]"
         st.markdown(
             t(f"**Sent again with the field: {status}**", f"**补回该字段后重发：{status}**")
         )
-        show_diff(trial.last.request, control.request, f"{key}-diff", context=14)
+        show_diff(before, after, f"{key}-diff", context=40)

@@ -4,7 +4,6 @@ from toolstep.core.outcome import EXPLANATIONS
 from toolstep.core.setup import Client
 from toolstep.core.steps import Failure
 from toolstep.core.text import Text
-from toolstep.core.wire import dumps
 from toolstep.experiments.reasoning.trial import Trial, Verdict
 from toolstep.ui.labels import clipped
 from toolstep.ui.words import plain, say, t
@@ -61,7 +60,7 @@ def meaning(trial: Trial) -> str:
 
 
 def field_value(reasoning: str | None, width: int) -> str:
-    """As JSON, so that an empty or blank string can be seen."""
+    """In quotes, so that an empty or blank string can be seen."""
     if reasoning is None:
         return t("(absent)", "（没有该字段）")
-    return dumps(reasoning if len(reasoning) <= width else clipped(reasoning, width))
+    return f'"{reasoning if len(reasoning) <= width else clipped(reasoning, width)}"'
