@@ -1,4 +1,5 @@
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -25,7 +26,7 @@ def test_a_paste_has_its_key_masked_and_its_text_stays_text(app, visit):
     box.fill(f"curl -H 'Authorization: Bearer {KEY}' -d '{json.dumps(body)}'")
     page.get_by_role("button", name="诊断", exact=True).click()
     expect(page.get_by_role("alert").filter(has_text="![x]")).to_be_visible()
-    assert KEY not in box.input_value()
+    expect(box).to_have_value(re.compile(r"Bearer \*{4}'"))
 
 
 def test_an_upload_is_judged_by_the_chosen_provider(app, visit):

@@ -11,7 +11,7 @@ import yaml
 from hypothesis import given, settings
 
 from tests.doctor.conversations import spoiled_requests
-from toolstep.core.profiles import DEEPSEEK
+from toolstep.core.profiles import DEEPSEEK, PROFILES
 from toolstep.doctor.check import check, refusal
 from toolstep.doctor.infer import infer_profile
 from toolstep.doctor.repair import repair
@@ -92,15 +92,21 @@ CassetteLoader.add_constructor("!binary", lambda _, node: base64.b64decode(node.
 
 
 def exchanges(path):
-    """The address, request body and status of each exchange, in any of three cassette formats."""
+    """The address, request body and status of each exchange, whichever recorder wrote it."""
     for document in yaml.load_all(path.read_text("utf-8"), CassetteLoader):
         if "when" in document:
-            yield "", document["when"].get("body"), document["then"]["status"]
+            vendor = path.parent.parent.name
+            yield (
+                PROFILES[vendor].base_url,
+                document["when"].get("body"),
+                document["then"]["status"],
+            )
         for each in document.get("http_interactions", document.get("interactions", [])):
-            sent = each["request"]
-            body = json.dumps(sent["parsed_body"]) if "parsed_body" in sent else sent.get("body")
-            body = body.get("string") if isinstance(body, dict) else body
-            yield sent["uri"], body, each["response"]["status"]["code"]
+            sent, status = each["request"], each["response"]["status"]
+            body = sent.get("parsed_body") or sent.get("body")
+            if isinstance(body, dict) and "messages" not in body:
+                body = body.get("string") or body.get("content")
+            yield sent["uri"], body, status["code"] if isinstance(status, dict) else status
 
 
 def test_an_error_is_reported_exactly_for_the_recorded_400s(cassettes):
@@ -110,8 +116,8 @@ def test_an_error_is_reported_exactly_for_the_recorded_400s(cassettes):
             # The conversation that overflowed the context was cut out of its recording.
             if status not in (200, 400) or not text or "MASSIVE_TEXT" in str(text):
                 continue
-            body = json.loads(text)
-            profile = infer_profile(url or path.parent.parent.name + ".ai", body["model"])
+            body = text if isinstance(text, dict) else json.loads(text)
+            profile = infer_profile(url, body["model"])
             errors = [f.rule for f in check(body, profile, url) if f.severity == "error"]
             assert bool(errors) == (status == 400), (path.name, errors)
             statuses[status] += 1

@@ -99,6 +99,11 @@ FAULTY = {
         request(tools=[tool(word={"type": "object"}, strict=True)]),
     ),
     "strict-mixed": ("beta", "/tools/1/function", request(tools=[tool(strict=True), tool("b")])),
+    "strict-with-format": (
+        "beta",
+        "/response_format",
+        request(tools=[tool(strict=True)], response_format={"type": "text"}),
+    ),
     "strict-ignored": ("deepseek", "/tools/0/function/strict", request(tools=[tool(strict=True)])),
     "strict-open-object": ("openai", SCHEMA, request(tools=[tool(strict=True)])),
     "strict-optional": (
@@ -240,5 +245,7 @@ def test_displaced_results_are_moved_and_none_is_lost():
 @given(mangled_requests())
 def test_no_json_makes_a_check_or_a_repair_raise(body):
     for profile in PROFILES.values():
-        repaired = repair(body, profile, BETA)
-        assert not errors(repaired.request if repaired else body, profile, BETA) or not repaired
+        found = errors(body, profile, BETA)
+        if repaired := repair(body, profile, BETA):
+            assert found
+            assert not errors(repaired.request, profile, BETA)

@@ -8,7 +8,7 @@ from typing import Any
 from toolstep.core.profiles import Profile
 from toolstep.core.text import Text
 from toolstep.core.wire import Json, as_list, as_object
-from toolstep.doctor.edits import Edit, Path
+from toolstep.doctor.edits import Edit, Path, drop
 from toolstep.doctor.pairing import Pairing, pair
 
 
@@ -61,6 +61,11 @@ class Case:
         return as_object(as_object(self.request.get("tool_choice")).get("function")).get("name")
 
     @property
+    def offers_tools(self) -> bool:
+        """With `tool_choice: none`, DeepSeek does not read the schemas."""
+        return self.request.get("tool_choice") != "none"
+
+    @property
     def on_beta(self) -> bool:
         return "beta" in self.base_url.split("/")[1:]
 
@@ -79,6 +84,11 @@ class Fix:
 
 def fix(en: str, zh: str, *edits: Edit) -> Fix:
     return Fix(Text(en, zh), edits)
+
+
+def without(name: str) -> Fix:
+    """Drop one of the request's own fields."""
+    return fix(f"Dropped {name}.", f"删除了 {name}。", drop((name,)))
 
 
 @dataclass(frozen=True, slots=True)

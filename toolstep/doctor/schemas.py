@@ -65,9 +65,11 @@ def _against_metaschema(schema: Any) -> Iterator[Flaw]:
     from jsonschema import Draft202012Validator
     from jsonschema.validators import validator_for
 
-    draft = {"$schema": str(as_object(schema).get("$schema"))}
+    draft = as_object(schema).get("$schema")
+    if isinstance(draft, str) and "json-schema.org" not in draft:
+        yield Flaw(("$schema",), f"Unknown meta-schema: '{draft}'.")
     try:
-        validator = validator_for(draft, Draft202012Validator)
+        validator = validator_for({"$schema": str(draft)}, Draft202012Validator)
         for error in validator(validator.META_SCHEMA).iter_errors(schema):
             yield Flaw(tuple(error.absolute_path), f"{dumps(error.instance)} {_breach(error)}")
     except (RecursionError, ValueError):

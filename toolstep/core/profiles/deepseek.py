@@ -52,6 +52,7 @@ _VALIDATED = {
     "schema-invalid": "Invalid schema for function '{name}': {problem}",
     "strict-schema": "{problem}",
     "strict-mixed": "Cannot use strict tool with non-strict tool in the same request",
+    "strict-with-format": "response_format should not be used with tools",
     "choice-unknown-tool": "Invalid value for 'tool_call': no function named '{name}' "
     "was specified in the 'tools' parameter.",
     "forced-choice-thinking": "Thinking mode does not support this tool_choice",

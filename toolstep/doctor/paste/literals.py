@@ -32,6 +32,7 @@ _ESCAPE = re.compile(
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": ""}
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None, "undefined": None}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
+_NOTHING = (None, [GAP], {GAP: GAP})
 
 
 class Call(dict[str, Any]):
@@ -60,8 +61,8 @@ def literals(text: str) -> Iterator[Any]:
             reader.at = start.end()
         elif start["variable"]:
             yield reader.assignment(start["variable"], start.end())
-        else:
-            yield reader.outermost(start.start())
+        elif (value := reader.outermost(start.start())) not in _NOTHING or isinstance(value, Call):
+            yield value
 
 
 class _Reader:

@@ -3,7 +3,16 @@
 The rules of one stage are checked together, tool by tool or message by message.
 """
 
-from toolstep.doctor.rules import names, order, parameters, reasoning, settings, shape, strict
+from toolstep.doctor.rules import (
+    names,
+    order,
+    parameters,
+    reasoning,
+    sampling,
+    settings,
+    shape,
+    strict,
+)
 
 STAGES = (
     (shape.request_shape, shape.image_input),
@@ -33,6 +42,7 @@ STAGES = (
         reasoning.signature_missing,
         reasoning.reasoning_details_missing,
     ),
+    (settings.json_schema_format, settings.json_word_missing),
     (
         parameters.schema_invalid,
         parameters.array_without_items,
@@ -51,15 +61,14 @@ STAGES = (
         settings.named_choice_ignored,
         settings.thinking_always_on,
         settings.tools_while_thinking,
-        settings.value_out_of_range,
-        settings.several_choices,
-        settings.stop_too_long,
-        settings.logprobs_off,
-        settings.stream_options_alone,
-        settings.json_schema_format,
-        settings.json_word_missing,
+        strict.strict_with_format,
+        sampling.stop_too_long,
+        sampling.stream_options_alone,
+        sampling.several_choices,
+        sampling.logprobs_off,
+        sampling.value_out_of_range,
         settings.field_ignored,
-        settings.temperature_thinking,
+        sampling.temperature_thinking,
     ),
 )
 

@@ -50,7 +50,6 @@ def facts_at(case: Case, path: Path) -> Json:
     ),
 )
 def schema_invalid(case: Case) -> Iterator[Fault]:
-    unread = case.request.get("tool_choice") == "none"
     checked_as_strict = case.on_beta and "strict-schema" in case.profile.rules
     for index, function in enumerate(case.functions):
         schema = function.get("parameters")
@@ -60,7 +59,9 @@ def schema_invalid(case: Case) -> Iterator[Fault]:
             path = parameters_of(index) + flaw.path
             facts = {"name": function.get("name"), "problem": flaw.problem}
             detail = Text(f"({flaw.problem[:200]})", f"（{flaw.problem[:200]}）")
-            yield Fault(path, _mended(case, path, flaw.path), facts, detail, tolerated=unread)
+            yield Fault(
+                path, _mended(case, path, flaw.path), facts, detail, tolerated=not case.offers_tools
+            )
 
 
 def _mended(case: Case, path: Path, inner: Path) -> Fix:

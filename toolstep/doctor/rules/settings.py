@@ -1,12 +1,11 @@
-"""Rules on tool_choice, thinking, sampling and the format of the reply."""
+"""Rules on tool_choice, thinking and the format of the reply."""
 
 from collections.abc import Iterator
-from math import ulp
 
 from toolstep.core.text import Text
-from toolstep.core.wire import as_list, as_object, content_of
-from toolstep.doctor.edits import drop, insert, put
-from toolstep.doctor.rule import Case, Fault, Fix, fix, rule
+from toolstep.core.wire import as_object, content_of
+from toolstep.doctor.edits import insert, put
+from toolstep.doctor.rule import Case, Fault, fix, rule, without
 
 _CHOICE = ("tool_choice",)
 _TO_AUTO = fix(
@@ -14,14 +13,6 @@ _TO_AUTO = fix(
     "把 tool_choice 改为 auto，模型因此可能不调用工具而直接回答。",
     put(_CHOICE, "auto"),
 )
-_RANGES = {
-    "frequency_penalty": (-2, 2, "[-2, 2]"),
-    "presence_penalty": (-2, 2, "[-2, 2]"),
-    "temperature": (0, 2, "[0, 2]"),
-    "top_p": (ulp(0), 1, "(0, 1.0]"),
-    "max_tokens": (1, 393216, "[1, 393216]"),
-    "top_logprobs": (0, 20, "[0, 20]."),
-}
 _IGNORED = {
     "enable_thinking": Text(
         'Its switch is thinking: {"type": …}.', '对应的开关是 thinking: {"type": …}。'
@@ -30,10 +21,6 @@ _IGNORED = {
     "parallel_tool_calls": Text("Parallel calls stay possible.", "模型仍可能并行调用。"),
     "extra_body": Text("Its fields belong at the top level.", "其中的字段应放在请求顶层。"),
 }
-
-
-def _without(field: str) -> Fix:
-    return fix(f"Dropped {field}.", f"删除了 {field}。", drop((field,)))
 
 
 def _forces(case: Case) -> bool:
@@ -73,7 +60,7 @@ def forced_choice_thinking(case: Case) -> Iterator[Fault]:
 )
 def choice_without_tools(case: Case) -> Iterator[Fault]:
     if case.request.get("tool_choice") is not None and not case.functions:
-        yield Fault(_CHOICE, _without("tool_choice"))
+        yield Fault(_CHOICE, without("tool_choice"))
 
 
 _ASK_INSTEAD = Text(
@@ -114,7 +101,7 @@ def thinking_always_on(case: Case) -> Iterator[Fault]:
     profile = case.profile
     if profile.switched_off(case.request) and profile.thinks(case.request):
         for switch in profile.thinking_off:
-            yield Fault((switch,), _without(switch))
+            yield Fault((switch,), without(switch))
 
 
 @rule(
@@ -132,62 +119,6 @@ def tools_while_thinking(case: Case) -> Iterator[Fault]:
         edits = [put((field,), value) for field, value in case.profile.thinking_off.items()]
         off = fix("Turned thinking off.", "关闭了思考模式。", *edits)
         yield Fault(edits[0].path, off, {"model": case.request.get("model")})
-
-
-@rule(
-    Text("A sampling value is out of range.", "采样参数超出了取值范围。"),
-    Text(
-        "It may be a default that was meant for another provider.",
-        "它可能是为其他服务商准备的默认值。",
-    ),
-)
-def value_out_of_range(case: Case) -> Iterator[Fault]:
-    for field, (low, high, shown) in _RANGES.items():
-        value = case.request.get(field)
-        if isinstance(value, int | float) and not low <= value <= high:
-            capped = fix(f"Set it to {high}.", f"改为 {high}。", put((field,), high))
-            mend = capped if value > high else _without(field)
-            yield Fault((field,), mend, {"field": field, "range": shown})
-
-
-@rule(
-    Text("Only n = 1 is supported.", "只支持 n = 1。"),
-    Text("Send one request per answer.", "需要多个回答时，请分多次请求。"),
-)
-def several_choices(case: Case) -> Iterator[Fault]:
-    if case.request.get("n") not in (None, 1):
-        yield Fault(("n",), _without("n"))
-
-
-@rule(
-    Text("There are more than 16 stop strings.", "stop 字符串超过了 16 个。"),
-    Text("Keep the ones that matter.", "请只保留必要的几个。"),
-)
-def stop_too_long(case: Case) -> Iterator[Fault]:
-    if len(stops := as_list(case.request.get("stop"))) > 16:
-        cut = fix("Dropped all but the first 16.", "只保留了前 16 个。", put(("stop",), stops[:16]))
-        yield Fault(("stop",), cut, {"count": len(stops)})
-
-
-@rule(
-    Text("top_logprobs is set without logprobs.", "设置了 top_logprobs，却没有开启 logprobs。"),
-    Text("Set logprobs to true, or leave both out.", "请把 logprobs 设为 true，或两者都不设置。"),
-)
-def logprobs_off(case: Case) -> Iterator[Fault]:
-    if case.request.get("top_logprobs") is not None and not case.request.get("logprobs"):
-        yield Fault(("top_logprobs",), _without("top_logprobs"))
-
-
-@rule(
-    Text(
-        "stream_options is set, but the request does not stream.",
-        "非流式请求却设置了 stream_options。",
-    ),
-    Text("Send it only with stream: true.", "请只在 stream 为 true 时发送它。"),
-)
-def stream_options_alone(case: Case) -> Iterator[Fault]:
-    if case.request.get("stream_options") is not None and not case.request.get("stream"):
-        yield Fault(("stream_options",), _without("stream_options"))
 
 
 def _format_is(case: Case, kind: str) -> bool:
@@ -237,12 +168,3 @@ def field_ignored(case: Case) -> Iterator[Fault]:
     for field, detail in _IGNORED.items():
         if field in case.request:
             yield Fault((field,), detail=detail)
-
-
-@rule(
-    Text("temperature does nothing while thinking is on.", "思考模式下 temperature 不起作用。"),
-    Text("Leave it out, or turn thinking off.", "请去掉它，或关闭思考模式。"),
-)
-def temperature_thinking(case: Case) -> Iterator[Fault]:
-    if case.request.get("temperature") is not None and case.profile.thinks(case.request):
-        yield Fault(("temperature",))

@@ -8,7 +8,7 @@ from toolstep.core.profiles import DEEPSEEK
 from toolstep.core.text import Text
 from toolstep.core.wire import as_list, as_object, as_text, dumps
 from toolstep.doctor.edits import Path, drop, put, value_at
-from toolstep.doctor.rule import Case, Fault, Fix, fix, rule
+from toolstep.doctor.rule import Case, Fault, Fix, fix, rule, without
 from toolstep.doctor.shapes import REQUEST_SHAPES, Misfit
 
 _SYNONYMS: dict[str, dict[str, object]] = {
@@ -102,7 +102,7 @@ def _reshape(case: Case, misfit: Misfit) -> Fix | None:
             if any(name == offered for _, offered in case.names):
                 return _becomes(path, {"type": "function", "function": {"name": name}})
         case ("thinking" | "response_format", *_):
-            return fix("Dropped the whole setting.", "删除了整个设置项。", drop(path[:1]))
+            return without(str(path[0]))
     return fix("Dropped the value.", "删除了该值。", drop(path)) if misfit.optional else None
 
 

@@ -69,7 +69,9 @@ def _object_breaches(node: Json, path: Path) -> Iterator[Breach]:
     properties, required = as_object(node.get("properties")), node.get("required")
     for name, schema in properties.items():
         yield from _breaches(schema, (*path, "properties", name))
-    if not properties and path != parameters_of(int(path[1])):
+    if not isinstance(node.get("properties"), dict | None):
+        yield (*path, "properties"), _INVALID + "invalid type, expected a map", None
+    elif not properties and path != parameters_of(int(path[1])):
         yield path, "An object with no properties is not allowed.", None
     if required is not None:
         names = dict.fromkeys(map(str, as_list(required)))
@@ -95,7 +97,6 @@ def _object_breaches(node: Json, path: Path) -> Iterator[Breach]:
     ),
 )
 def strict_schema(case: Case) -> Iterator[Fault]:
-    unread = case.request.get("tool_choice") == "none"
     relaxed = None
     for index in _strict_tools(case) if case.on_beta else ():
         if (schema := case.functions[index].get("parameters")) is None:
@@ -107,7 +108,7 @@ def strict_schema(case: Case) -> Iterator[Fault]:
         for path, problem, mend in breaches:
             if mend is None and relaxed is None:  # One such fix serves all the faults.
                 mend = relaxed = _relaxed(case)
-            yield Fault(path, mend, {"problem": problem}, tolerated=unread)
+            yield Fault(path, mend, {"problem": problem}, tolerated=not case.offers_tools)
 
 
 @rule(
@@ -118,7 +119,20 @@ def strict_mixed(case: Case) -> Iterator[Fault]:
     flags = [bool(function.get("strict")) for function in case.functions]
     if case.on_beta and any(flags) and not all(flags):
         path = ("tools", flags.index(not flags[0]), "function")
-        yield Fault(path, _relaxed(case), tolerated=case.request.get("tool_choice") == "none")
+        yield Fault(path, _relaxed(case), tolerated=not case.offers_tools)
+
+
+@rule(
+    Text(
+        "Strict tools cannot be used with a response_format.",
+        "strict 工具不能与 response_format 同时使用。",
+    ),
+    Text("Send one or the other.", "两者请只保留一个。"),
+)
+def strict_with_format(case: Case) -> Iterator[Fault]:
+    formatted = case.request.get("response_format") is not None
+    if case.on_beta and formatted and _strict_tools(case) and case.offers_tools:
+        yield Fault(("response_format",), _relaxed(case))
 
 
 @rule(

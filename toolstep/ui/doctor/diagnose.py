@@ -12,7 +12,8 @@ from toolstep.ui.blocks import errors_shown, show_diff, show_findings, show_json
 from toolstep.ui.words import plain, say, t
 
 _PASTE = "diagnose-paste"
-_UPLOADS = "diagnose-uploads"
+_VERSION = "diagnose-version"
+"""Part of the keys of the box and the uploader. A new key makes the browser forget their input."""
 
 
 def show_diagnose() -> None:
@@ -27,7 +28,7 @@ def show_diagnose() -> None:
         pasted = _ask_for_paste()
         upload = st.file_uploader(
             t("Or upload a file", "或上传文件"),
-            key=f"diagnose-file-{st.session_state.get(_UPLOADS, 0)}",
+            key=_key("file"),
             max_upload_size=limits.INPUT.size // 2**20,
         )
         provider, base_url = _ask_for_provider()
@@ -47,25 +48,31 @@ def show_diagnose() -> None:
             )
 
 
+def _key(widget: str) -> str:
+    return f"diagnose-{widget}-{st.session_state.get(_VERSION, 0)}"
+
+
 def _ask_for_paste() -> str:
+    box = _key("box")
     pasted = st.text_area(
         t("Request or error", "请求或报错"),
-        key=_PASTE,
+        st.session_state.get(_PASTE, ""),
+        key=box,
         height=240,
-        on_change=lambda: _set_paste(st.session_state[_PASTE]),
+        on_change=lambda: _set_paste(st.session_state[box]),
     )
     with st.container(horizontal=True):
         # The box hands over its text when it loses focus, so the click has nothing more to do.
         st.button(t("Diagnose", "诊断"), type="primary", key="diagnose-go")
         example = dumps(REFUSED_REQUEST, indent=2)
         st.button(t("Try an example", "试试示例"), on_click=_set_paste, args=(example,))
-    return pasted
+    return pasted or ""
 
 
 def _set_paste(text: str) -> None:
     """Put text in the box with its keys masked, in place of any uploaded file."""
     st.session_state[_PASTE] = hide_key_shapes(text)
-    st.session_state[_UPLOADS] = st.session_state.get(_UPLOADS, 0) + 1
+    st.session_state[_VERSION] = st.session_state.get(_VERSION, 0) + 1
 
 
 def _ask_for_provider() -> tuple[str | None, str]:
