@@ -15,7 +15,7 @@ from toolstep.engine.actions import (
     next_action,
     status_of,
 )
-from toolstep.engine.advice import explain_refusal, forecast
+from toolstep.engine.advice import explain_refusal, forecast, passed_by_luck
 from toolstep.engine.job import Kit
 
 PAY = '''
@@ -89,6 +89,13 @@ def test_only_the_stock_clients_lose_the_reasoning(client, status, streaming):
         assert [f.rule for f in forecast(branch)] == ["reasoning-missing"]
         fixed = replace(kit, setup=replace(kit.setup, client="exact"))
         assert status_of(runner.finish(fixed)) == "answered"
+
+
+@pytest.mark.parametrize(("client", "lucky"), [("chatdeepseek", True), ("patched", False)])
+def test_a_200_without_the_reasoning_is_luck(client, lucky):
+    runner, kit = begin(Setup(client=client, thinking=True, remember_ids=True))
+    assert runner.finish(kit).answer
+    assert passed_by_luck(runner.run, runner.branch) == lucky
 
 
 def test_every_field_of_a_reply_goes_back_verbatim(provider):

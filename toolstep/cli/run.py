@@ -15,7 +15,7 @@ from toolstep.core.text import ToolstepError
 from toolstep.core.wire import calls_of, reasoning_of
 from toolstep.engine import edits
 from toolstep.engine.actions import WaitForResult, cap_reached, last_failure, next_action, status_of
-from toolstep.engine.advice import explain_refusal
+from toolstep.engine.advice import LUCK, explain_refusal, passed_by_luck
 from toolstep.engine.job import Kit
 from toolstep.engine.runner import Runner
 from toolstep.store.runs import Store
@@ -42,6 +42,8 @@ def run(args: Namespace) -> int:
     status = status_of(branch)
     if status == "limit":
         note(say(cap_reached(kit.setup)))
+    if passed_by_luck(runner.run, branch):
+        note(say(LUCK))
     if failure := last_failure(branch):
         for finding in explain_refusal(runner.run, failure):
             note(describe(finding))

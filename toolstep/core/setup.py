@@ -5,6 +5,7 @@ from typing import Literal
 
 from toolstep.core.profiles import Profile, profile_named
 from toolstep.core.reply import Usage
+from toolstep.core.settings import configured_url
 from toolstep.core.wire import Json, as_object, as_text
 
 Client = Literal["exact", "chatdeepseek", "chatopenai", "patched"]
@@ -66,9 +67,10 @@ class Setup:
     """None is not sent, which leaves it to the provider."""
     effort: str = ""
     system: str = ""
-    stream: bool = True
+    stream: bool | None = True
+    """None sends only what `extra` says about streaming."""
     extra: Json = field(default_factory=dict)
-    """Other request fields, such as `temperature`, sent as they are."""
+    """Other request fields, such as `temperature`, sent as they are unless a setting says else."""
 
     max_iterations: int = 10
     tool_timeout: float = 30.0
@@ -87,6 +89,10 @@ class Setup:
     @property
     def profile(self) -> Profile:
         return profile_named(self.borrowed if self.provider == "custom" else self.provider)
+
+    @property
+    def address(self) -> str:
+        return self.base_url or configured_url(self.provider)
 
     @property
     def thinks(self) -> bool:

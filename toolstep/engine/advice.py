@@ -4,12 +4,19 @@ from toolstep.clients.send import preview
 from toolstep.core.branch import Branch
 from toolstep.core.findings import Finding
 from toolstep.core.run import Run
-from toolstep.core.settings import configured_url
 from toolstep.core.setup import Setup
-from toolstep.core.steps import Failure
+from toolstep.core.steps import Exchange, Failure
+from toolstep.core.text import Text
 from toolstep.core.wire import parsed
 from toolstep.doctor.check import check
 from toolstep.doctor.errors import explain_error
+
+LUCK = Text(
+    "Passed by luck: this request lacked reasoning_content, and the provider let it through. "
+    "The same client can get a 400 next time.",
+    "侥幸通过：这个请求缺少 reasoning_content，只是服务商这次放行了。"
+    "同一个客户端下次仍可能收到 400。",
+)
 
 
 def forecast(branch: Branch) -> list[Finding]:
@@ -27,6 +34,15 @@ def explain_refusal(run: Run, failure: Failure) -> list[Finding]:
     return errors or explain_error(failure.detail, setup.profile)
 
 
+def passed_by_luck(run: Run, branch: Branch) -> bool:
+    """Whether the latest reply answers a request that lacked reasoning which it had to carry."""
+    reply = branch.last_reply
+    if not (isinstance(reply, Exchange) and branch.setup.thinks):
+        return False
+    found = _faults(run.request_of(reply.id), branch.setup)
+    return any(f.rule == "reasoning-missing" and f.severity == "error" for f in found)
+
+
 def _faults(body: str, setup: Setup) -> list[Finding]:
-    request, url = parsed(body), setup.base_url or configured_url(setup.provider)
-    return check(request, setup.profile, url) if isinstance(request, dict) else []
+    request = parsed(body)
+    return check(request, setup.profile, setup.address) if isinstance(request, dict) else []

@@ -9,7 +9,7 @@ from toolstep.core.branch import Branch
 from toolstep.core.findings import Finding
 from toolstep.core.steps import Message, Step, ToolResult, capture_of
 from toolstep.engine.actions import CallModel, WaitForResult, last_failure, next_action
-from toolstep.engine.advice import explain_refusal, forecast
+from toolstep.engine.advice import LUCK, explain_refusal, forecast, passed_by_luck
 from toolstep.engine.runner import Runner
 from toolstep.ui import session
 from toolstep.ui.blocks import show_findings
@@ -23,6 +23,8 @@ from toolstep.ui.words import plain, say, t
 def show_conversation(runner: Runner, branch: Branch, *, busy: bool) -> None:
     replaying = "replay" in st.session_state
     show_transcript(branch, "chat", lambda step: _show_buttons(runner, step, not replaying))
+    if passed_by_luck(runner.run, branch):
+        st.warning(plain(say(LUCK)), icon=":material/casino:")
     failure = last_failure(branch)
     refusal = explain_refusal(runner.run, failure) if failure else []
     # The provider's own wording stands just above.

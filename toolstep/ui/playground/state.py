@@ -6,6 +6,7 @@ import streamlit as st
 
 from toolstep.clients.send import warm_up
 from toolstep.core.branch import Branch
+from toolstep.core.settings import shared_host
 from toolstep.engine.runner import Runner
 from toolstep.ui import session
 from toolstep.ui.address import keep_in_address
@@ -38,7 +39,7 @@ def load_tools() -> None:
         session.change(
             tools=tuple(tool.spec for name in names if (tool := session.tools().get(name)))
         )
-    for problem in catalog().problems[:3]:
+    for problem in () if shared_host() else catalog().problems[:3]:
         st.sidebar.warning(plain(f"{problem.where}: {say(problem.text)}"))
 
 
