@@ -1,5 +1,7 @@
 import json
+import pprint
 import shlex
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -55,6 +57,9 @@ def compact(body):
 FORMS = {
     "json in prose": lambda body: f"It's (sort of) [broken]: {json.dumps(body)} isn't it?",
     "repr": lambda body: f"DEBUG payload={body!r}",
+    "pprint": lambda body: pprint.pformat(body, width=20),
+    "quoted": lambda body: textwrap.indent(json.dumps(body, indent=2), "> "),
+    "container log": lambda body: textwrap.indent(json.dumps(body, indent=2), "app-1  | "),
     "escaped once": lambda body: f"level=error body={json.dumps(compact(body))}",
     "escaped twice": lambda body: json.dumps({"log": json.dumps({"body": compact(body)})}),
     "bytes": lambda body: f"send: {compact(body).encode()!r}",
@@ -114,7 +119,7 @@ def test_code_is_read_through_its_variables_and_never_run(tmp_path):
     code = f"""
 open({str(tmp_path / "ran")!r}, "w")
 MODEL = "deepseek-flash"
-messages = [{user()}]  # it's the question
+messages: list[dict[str, Any]] = [{user()}]  # it's the question
 messages.append({calling("a")})
 messages.append({result("a")})
 client.chat.completions.create(model=MODEL, messages=messages, timeout=5)

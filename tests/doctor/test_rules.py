@@ -200,6 +200,11 @@ def test_every_fault_is_reported_in_the_providers_order():
     ]
 
 
+def test_with_tool_choice_none_deepseek_overlooks_repeated_names_and_bad_schemas():
+    body = request(tools=[tool(), tool(parameters={})], tool_choice="none")
+    assert [finding.severity for finding in check(body, DEEPSEEK)] == ["warning", "warning"]
+
+
 def test_a_server_that_remembers_an_id_lets_the_request_pass():
     body = request(user(), FORGOT, result("a"))
     assert "must be passed back" in refusal(body, restorable=lambda id: id == "b")

@@ -62,7 +62,7 @@ class Case:
 
     @property
     def offers_tools(self) -> bool:
-        """With `tool_choice: none`, DeepSeek does not read the schemas."""
+        """With `tool_choice: none`, DeepSeek checks only the spelling of the tools' names."""
         return self.request.get("tool_choice") != "none"
 
     @property

@@ -14,7 +14,8 @@ GAP = "<missing from the paste>"
 _QUOTED = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
 _START = re.compile(
     r"""(?<!\\)(?P<quoted>b?["'])(?=(?:\s|\\n)*+[\[{])"""
-    r"|(?<![\w.])(?P<variable>\w++)[ \t]*+=[ \t]*+(?=[\[{]|[\"'][\w:/.-]*+[\"'])"
+    r"|(?<![\w.])(?P<variable>\w++)(?:: [\w.]++\[[\w., \[\]]{1,60}?)?[ \t]*+=[ \t]*+"
+    r"(?=[\[{]|[\"'][\w:/.-]*+[\"'])"
     r"|(?<![\w.])[\w.]++\(|[\[{]"
 )
 _STRING = re.compile(rf"b?(?:{_QUOTED})", re.DOTALL)
@@ -97,11 +98,13 @@ class _Reader:
         if depth > JSON_DEPTH:
             raise too_deep()
         if (opener := self.peek()) in _CLOSERS:
-            return self.container(opener, {} if opener == "{" else [], depth)
+            items = self.container(opener, {} if opener == "{" else [], depth)
+            only_grouped = opener == "(" and len(items) == 1 and isinstance(items[0], str)
+            return items[0] if only_grouped else items
         if not (atom := self.atom()):
             return GAP
         if atom["string"]:
-            return GAP if atom["prefix"] == "f" else _text_of(atom)
+            return self.string(atom)
         if atom["number"]:
             return int(atom[0]) if atom[0].lstrip("-").isdigit() else float(atom[0])
         if self.text.startswith("(", self.at):
@@ -113,6 +116,13 @@ class _Reader:
             return GAP
         self.expanded += size
         return value[:] if isinstance(value, list) else value
+
+    def string(self, first: re.Match[str]) -> str:
+        """Python joins strings that stand side by side, and pprint relies on that."""
+        pieces = [first]
+        while self.peek() in ("'", '"') and (piece := self.atom()):
+            pieces.append(piece)
+        return GAP if first["prefix"] == "f" else "".join(map(_text_of, pieces))
 
     def container(self, opener: str, into: Any, depth: int) -> Any:
         self.at += 1

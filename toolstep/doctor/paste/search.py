@@ -12,6 +12,8 @@ from toolstep.doctor.paste.literals import Call, literals
 
 _QUOTING_DEPTH = 3
 _HINT = re.compile(r"role|[mM]essage|content")
+_MARGIN = re.compile(r"^(?:> ?|[\w.-]++ ++\| )", re.MULTILINE)
+"""What a Markdown quote or `docker compose logs` puts before each line."""
 _STR_OF_MESSAGE = re.compile(r"^content=.*", re.MULTILINE)
 
 
@@ -35,11 +37,12 @@ def _in_text(text: str, url: str, quoting: int) -> Iterator[Sighting]:
     try:
         values = [loads(text)]
     except ToolstepError:
-        values = list(literals(_STR_OF_MESSAGE.sub(r"Message(\g<0>)", _unshelled(text))))
-    if loose := list(filter(_is_message, values)):
+        text = _unshelled(_MARGIN.sub("", text))
+        values = list(literals(_STR_OF_MESSAGE.sub(r"Message(\g<0>)", text)))
+    if found := [sighting for value in values for sighting in _in_value(value, url, quoting)]:
+        yield from found
+    elif loose := list(filter(_is_message, values)):
         yield Sighting({"messages": loose}, url)
-    for value in values:
-        yield from _in_value(value, url, quoting)
 
 
 def _unshelled(text: str) -> str:

@@ -105,7 +105,8 @@ def tool_name_duplicate(case: Case) -> Iterator[Fault]:
             continue
         path = ("tools", index, "function", "name")
         if case.functions[original] == case.functions[index]:
-            yield Fault(path, fix("Dropped the copy.", "删除了重复的工具。", drop(path[:2])))
+            mend = fix("Dropped the copy.", "删除了重复的工具。", drop(path[:2]))
         else:
             new = f"{name[: case.profile.longest_tool_name - 10]}_{index}"
-            yield Fault(path, fix(f"Renamed it to {new}.", f"改名为 {new}。", put(path, new)))
+            mend = fix(f"Renamed it to {new}.", f"改名为 {new}。", put(path, new))
+        yield Fault(path, mend, tolerated=not case.offers_tools)

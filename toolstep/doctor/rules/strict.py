@@ -119,7 +119,7 @@ def strict_mixed(case: Case) -> Iterator[Fault]:
     flags = [bool(function.get("strict")) for function in case.functions]
     if case.on_beta and any(flags) and not all(flags):
         path = ("tools", flags.index(not flags[0]), "function")
-        yield Fault(path, _relaxed(case), tolerated=not case.offers_tools)
+        yield Fault(path, _relaxed(case), tolerated=not case.offers_tools, noticed_at=0)
 
 
 @rule(
