@@ -1,0 +1,103 @@
+import json
+import os
+import subprocess
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tests.experiments.evaluation.picking import SUITE, picks
+from tests.provider import error, reply
+from tests.support import ROOT, TOOLSTEP
+from toolstep.cli import main
+
+RIGHT = [picks("get_weather"), picks("get_time"), reply("Hi.")]
+COMMAND = ["eval", "suite.csv", "--provider", "custom", "--model", "m", "--concurrency", "1"]
+
+
+@pytest.fixture
+def evaluate(provider, monkeypatch, capsys):
+    monkeypatch.setenv("CUSTOM_BASE_URL", provider.url)
+    Path("suite.csv").write_text(SUITE, encoding="utf-8")
+
+    def run(script, *flags):
+        provider.script = list(script)
+        code = main([*COMMAND, "--trials", "1", "--json", *flags])
+        out, err = capsys.readouterr()
+        return code, out and json.loads(out), err
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("script", "flags", "code", "figures"),
+    [
+        (RIGHT, ["--min-accuracy", "1"], 0, (1, 3, 0)),
+        (RIGHT[:1], ["--min-accuracy", "66%"], 0, (2 / 3, 3, 0)),
+        (RIGHT[:1], ["--min-accuracy", "0.67"], 1, (2 / 3, 3, 0)),
+        ([*RIGHT[:2], error(400, "no")], [], 0, (1, 2, 1)),
+        ([*RIGHT[:2], error(400, "no")], ["--min-accuracy", "0.5"], 1, (1, 2, 1)),
+        ([error(400, "no")] * 3, ["--min-accuracy", "0"], 1, (None, 0, 3)),
+        ([error(400, "no")] * 3, [], 1, (None, 0, 3)),
+        ([RIGHT[0], error(402, "Insufficient Balance")], [], 1, (1, 1, 1)),
+    ],
+)
+def test_the_gate_needs_accuracy_and_enough_scored_trials(evaluate, script, flags, code, figures):
+    exited, result, _ = evaluate(script, *flags)
+    assert (exited, result["passed"]) == (code, not code)
+    assert (result["accuracy"], result["scored"], result["errors"]) == figures
+
+
+@pytest.mark.parametrize("least", ["90", "nan", "high"])
+def test_a_threshold_that_is_no_share_is_bad_usage(evaluate, least):
+    with pytest.raises(SystemExit, match="2"):
+        evaluate([], "--min-accuracy", least)
+
+
+def test_a_dry_run_and_a_missing_baseline_send_nothing(evaluate, provider):
+    code, _, err = evaluate([], "--dry-run")
+    assert (code, err[:15]) == (0, "3 requests to m")
+    assert evaluate([], "--baseline", "last")[0] == 2
+    assert provider.seen == []
+
+
+def test_a_suite_from_chinese_excel_is_told_how_to_be_saved(evaluate):
+    Path("suite.csv").write_bytes("问题,期望工具\r\n杭州天气,get_weather\r\n".encode("gbk"))
+    code, _, err = evaluate([])
+    assert code == 2 and "CSV UTF-8" in err
+
+
+def test_a_baseline_gives_the_paired_change(evaluate):
+    _, before, _ = evaluate([])
+    change = evaluate([*RIGHT[:2], picks("get_time")], "--baseline", before["id"])[1]["paired"]
+    assert [row["question"] for row in change["better"]] == ["rain?", "clock?"]
+    assert change["worse"] == [{"question": "hello", "before": 1, "after": 0}]
+    assert (change["change"], change["verdict"]) == (pytest.approx(1 / 3), "noise")
+
+
+def test_the_examples_show_a_clear_description_helping_the_simulator(capsys):
+    command = ["eval", str(ROOT / "examples/desk_suite.csv"), "--tools-file"]
+    assert main([*command, str(ROOT / "examples/desk_vague.py"), "--min-accuracy", "0.9"]) == 1
+    assert main([*command, str(ROOT / "examples/desk_clear.py"), "--baseline", "last"]) == 0
+    out = capsys.readouterr().out
+    for said in ("nothing about a real model", "▲ 0/3 → 3/3", "0 worse", "-Process an order."):
+        assert said in out
+
+
+def test_a_killed_evaluation_resumes_but_a_running_one_is_left_alone(evaluate, provider):
+    provider.script = [*RIGHT[:2], stuck := replace(reply("Hi."), hold=threading.Event())]
+    command = [*TOOLSTEP, *COMMAND, "--trials", "1"]
+    with subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(ROOT)}) as process:
+        while len(provider.seen) < 3:
+            assert process.poll() is None
+            time.sleep(0.02)
+        quote = evaluate([], "--dry-run")[2]
+        process.kill()
+    stuck.hold.set()
+    assert quote.startswith("3 requests")
+    assert evaluate([], "--dry-run", "--fresh")[2].startswith("3 requests")
+    _, result, err = evaluate([])
+    assert (result["correct"], len(provider.seen)) == (3, 4)
+    assert "2 already scored" in err

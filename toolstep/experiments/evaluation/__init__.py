@@ -1,0 +1,1 @@
+"""Measuring which tool a model picks, over a suite of questions and repeated trials."""

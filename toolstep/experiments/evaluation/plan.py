@@ -1,0 +1,123 @@
+"""What an evaluation will ask, checked and priced before anything is paid for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from toolstep.core.limits import INPUT, Limit
+from toolstep.core.reply import Usage
+from toolstep.core.settings import configured_url, shared_host
+from toolstep.core.setup import Setup, ToolSpec
+from toolstep.core.text import Text, ToolstepError
+from toolstep.core.wire import dumps
+from toolstep.experiments.evaluation.suite import Case
+from toolstep.toolbox.tokens import estimate_tokens
+from toolstep.toolbox.tool import parameters_of, properties_of
+
+MOST_REQUESTS = 100_000
+MOST_REQUESTS_SHARED = 200
+RETRIES = 4
+
+_SHARED_SIZE = Limit(Text("An evaluation on a shared server", "共享模式下的评测"), 2**17, "128 KB")
+_NO_TOOL = {"none", "null", "n/a", "-", "无"}
+_REPLY_TOKENS, _THINKING_TOKENS = 80, 400
+
+Slot = tuple[int, int]
+"""A case's place in the suite, and which of its trials."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    setup: Setup
+    cases: tuple[Case, ...]
+    trials: int
+    """For each case."""
+    address: str
+
+    @property
+    def requests(self) -> int:
+        return len(self.cases) * self.trials
+
+    @property
+    def slots(self) -> list[Slot]:
+        """Round by round, so that an evaluation cut short has still seen every question."""
+        return [(case, n) for n in range(self.trials) for case in range(len(self.cases))]
+
+    @property
+    def fingerprint(self) -> str:
+        return sha256(dumps(self).encode()).hexdigest()
+
+
+def plan_for(setup: Setup, cases: Sequence[Case], trials: int) -> Plan:
+    """Of `setup`, only what the model sees is kept: no injected fault, no forced choice."""
+    if not cases:
+        raise ToolstepError("The suite has no questions.", "测试集中没有问题。")
+    if not setup.tools:
+        raise ToolstepError("Choose the tools to offer.", "请选择要提供给模型的工具。")
+    most = MOST_REQUESTS_SHARED if shared_host() else MOST_REQUESTS
+    if (requests := len(cases) * trials) > most:
+        raise ToolstepError(
+            f"{requests:,} requests are over the limit of {most:,}. Use fewer questions or trials.",
+            f"{requests:,} 次请求超过了 {most:,} 次的上限，请减少问题或试验次数。",
+        )
+    asked = Setup(
+        provider=setup.provider,
+        model=setup.model,
+        base_url=setup.base_url,
+        borrowed=setup.borrowed,
+        tools=tuple(ToolSpec(tool.schema) for tool in setup.tools),
+        thinking=setup.thinking,
+        effort=setup.effort,
+        system=setup.system_prompt,
+        extra=setup.extra,
+        stream=setup.thinks,  # Long thought would otherwise be a long silence, and time out.
+        provider_retries=RETRIES,
+    )
+    tools = {tool.name: tool for tool in asked.tools}
+    plan = Plan(asked, tuple(_fitted(case, tools) for case in cases), trials, address_of(setup))
+    (_SHARED_SIZE if shared_host() else INPUT).check(dumps(plan))
+    return plan
+
+
+def address_of(setup: Setup) -> str:
+    return setup.base_url or configured_url(setup.provider)
+
+
+def _fitted(case: Case, tools: dict[str, ToolSpec]) -> Case:
+    """The case with its tools named exactly. One that no reply could meet is refused."""
+
+    def fault(en: str, zh: str) -> ToolstepError:
+        question = case.question[:60]
+        return ToolstepError(f"The question “{question}” {en}", f"问题“{question}”{zh}")
+
+    def named(names: Iterable[str]) -> tuple[str, ...]:
+        found = set()
+        for name in names:
+            alike = [name] if name in tools else [n for n in tools if n.lower() == name.lower()]
+            if len(alike) != 1 and name.lower() not in _NO_TOOL:
+                raise fault(
+                    f"names the tool {name}, which is not offered. Offered: {', '.join(tools)}.",
+                    f"用到的工具 {name} 没有提供给模型。已提供：{'、'.join(tools)}。",
+                )
+            found.update(alike)
+        return tuple(sorted(found))
+
+    expected, forbidden = named(case.expected), named(case.forbidden)
+    for name in set(expected) & set(forbidden):
+        raise fault(f"both expects and forbids {name}.", f"既期望又禁用了 {name}。")
+    takes = [properties_of(parameters_of(tools[name].schema)).keys() for name in expected]
+    for wanted in case.arguments:
+        if not any(wanted.keys() <= names for names in takes):
+            raise fault(
+                f"expects the arguments {', '.join(wanted)}, which no expected tool takes.",
+                f"的期望参数 {'、'.join(wanted)} 不属于任何一个期望工具。",
+            )
+    return replace(case, expected=expected, forbidden=forbidden)
+
+
+def estimated_usage(setup: Setup, questions: Iterable[str]) -> Usage:
+    """For one request per question, with no cache hit and a reply of typical length."""
+    preamble = sum(estimate_tokens(tool.schema) for tool in setup.tools)
+    preamble += estimate_tokens({"system": setup.system_prompt})
+    prompts = [preamble + estimate_tokens({"user": question}) for question in questions]
+    return Usage(sum(prompts), len(prompts) * (_REPLY_TOKENS + _THINKING_TOKENS * setup.thinks))

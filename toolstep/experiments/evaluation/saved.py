@@ -1,0 +1,180 @@
+"""Evaluations in SQLite. Each trial is saved as it ends, so that none is paid for twice."""
+
+import os
+import time
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from toolstep.core.keys import hide_keys
+from toolstep.core.settings import home
+from toolstep.core.steps import new_id
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import dumps
+from toolstep.experiments.evaluation.plan import Plan, Slot
+from toolstep.experiments.evaluation.trial import Trial
+from toolstep.store.database import Database
+from toolstep.store.runs import _born
+
+T = TypeVar("T")
+
+MIGRATIONS = [
+    (
+        # pid and born name the process that is working on it, if any is.
+        """CREATE TABLE evaluations (
+            id TEXT PRIMARY KEY, owner TEXT NOT NULL, fingerprint TEXT NOT NULL,
+            created REAL NOT NULL, finished INTEGER NOT NULL DEFAULT 0, pid INTEGER, born REAL,
+            plan TEXT NOT NULL)""",
+        "CREATE INDEX evaluations_by_plan ON evaluations (owner, fingerprint)",
+        """CREATE TABLE trials (
+            evaluation TEXT NOT NULL REFERENCES evaluations ON DELETE CASCADE,
+            question INTEGER NOT NULL, number INTEGER NOT NULL, body TEXT NOT NULL,
+            PRIMARY KEY (evaluation, question, number))""",
+    ),
+]
+
+
+@dataclass(slots=True)
+class Evaluation:
+    plan: Plan
+    id: str = field(default_factory=new_id)
+    finished: bool = False
+    trials: dict[Slot, Trial] = field(default_factory=dict)
+
+    @property
+    def remaining(self) -> list[Slot]:
+        """The trials that have no score yet. An error is tried again."""
+        scored = {trial.slot for trial in list(self.trials.values()) if not trial.error}
+        return [slot for slot in self.plan.slots if slot not in scored]
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    id: str
+    created: float
+    finished: bool
+    provider: str
+    model: str
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluations:
+    """One owner's evaluations."""
+
+    database: Database
+    owner: str = ""
+
+    @staticmethod
+    def at_home(owner: str = "") -> "Evaluations":
+        return Evaluations(_open(home() / "evaluations.db"), owner)
+
+    def next_for(self, plan: Plan) -> Evaluation:
+        """The latest evaluation of this very plan if it was interrupted, or else a new one."""
+        with self.database.reading() as db:
+            row = db.execute(
+                "SELECT id, finished, pid, born FROM evaluations "
+                "WHERE owner = ? AND fingerprint = ? ORDER BY rowid DESC",
+                (self.owner, plan.fingerprint),
+            ).fetchone()
+        if row and not row[1] and not _elsewhere(*row[2:]):
+            interrupted = self.load(row[0])
+            if interrupted.remaining:
+                return interrupted
+        return Evaluation(plan)
+
+    def claim(self, evaluation: Evaluation) -> None:
+        """Record that this process works on it, and take up the scores that are saved."""
+        plan, pid = evaluation.plan, os.getpid()
+        with self.database.writing() as db:
+            db.execute(
+                "INSERT OR IGNORE INTO evaluations (id, owner, fingerprint, created, plan) "
+                "VALUES (?, ?, ?, ?, ?)",
+                (evaluation.id, self.owner, plan.fingerprint, time.time(), hide_keys(dumps(plan))),
+            )
+            where = (evaluation.id,)
+            query = "SELECT finished, pid, born FROM evaluations WHERE id = ?"
+            finished, *worker = db.execute(query, where).fetchone()
+            if finished or _elsewhere(*worker):
+                raise ToolstepError(
+                    "This evaluation was continued somewhere else. Look at it again.",
+                    "这次评测已在别处继续，请重新查看。",
+                )
+            db.execute(
+                "UPDATE evaluations SET pid = ?, born = ? WHERE id = ?", (pid, _born(pid), *where)
+            )
+            db.execute(
+                "DELETE FROM trials WHERE evaluation = ? AND json_extract(body, '$.error') NOTNULL",
+                where,
+            )
+            evaluation.trials = self.load(evaluation.id).trials
+
+    def add(self, evaluation: Evaluation, trial: Trial) -> None:
+        body = hide_keys(dumps(trial))
+        with self.database.writing() as db:
+            db.execute("INSERT INTO trials VALUES (?, ?, ?, ?)", (evaluation.id, *trial.slot, body))
+        evaluation.trials[trial.slot] = _decoded(_TRIAL, body)
+
+    def release(self, evaluation: Evaluation) -> None:
+        with self.database.writing() as db:
+            db.execute(
+                "UPDATE evaluations SET finished = ?, pid = NULL, born = NULL WHERE id = ?",
+                (evaluation.finished, evaluation.id),
+            )
+
+    def load(self, evaluation_id: str) -> Evaluation:
+        with self.database.reading() as db:
+            row = db.execute(
+                "SELECT plan, finished FROM evaluations WHERE id = ? AND owner = ?",
+                (evaluation_id, self.owner),
+            ).fetchone()
+            if row is None:
+                raise ToolstepError(
+                    f"There is no evaluation {evaluation_id}.", f"找不到评测 {evaluation_id}。"
+                )
+            query = "SELECT body FROM trials WHERE evaluation = ? ORDER BY question, number"
+            bodies = db.execute(query, (evaluation_id,)).fetchall()
+        trials = (_decoded(_TRIAL, body) for (body,) in bodies)
+        by_slot = {trial.slot: trial for trial in trials}
+        return Evaluation(_decoded(_PLAN, row[0]), evaluation_id, bool(row[1]), by_slot)
+
+    def listed(self, limit: int = 50) -> list[Listed]:
+        """Newest first."""
+        with self.database.reading() as db:
+            rows = db.execute(
+                "SELECT id, created, finished, json_extract(plan, '$.setup.provider'), "
+                "json_extract(plan, '$.setup.model') FROM evaluations "
+                "WHERE owner = ? ORDER BY rowid DESC LIMIT ?",
+                (self.owner, limit),
+            )
+            return [Listed(*row) for row in rows]
+
+    def delete(self, evaluation_id: str) -> None:
+        with self.database.writing() as db:
+            db.execute(
+                "DELETE FROM evaluations WHERE id = ? AND owner = ?", (evaluation_id, self.owner)
+            )
+
+
+_PLAN, _TRIAL = TypeAdapter(Plan), TypeAdapter(Trial)
+
+
+@cache
+def _open(path: Path) -> Database:
+    return Database(path, MIGRATIONS)
+
+
+def _elsewhere(pid: int | None, born: float | None) -> bool:
+    return pid is not None and pid != os.getpid() and _born(pid) == born
+
+
+def _decoded(adapter: TypeAdapter[T], text: str) -> T:
+    try:
+        return adapter.validate_json(text)
+    except ValidationError as error:
+        raise ToolstepError(
+            "A saved evaluation is damaged. Start a fresh one.",
+            "已保存的评测数据已损坏，请重新开始。",
+        ) from error

@@ -1,0 +1,109 @@
+"""What an evaluation's trials add up to, alone and beside an earlier one."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from toolstep.core.reply import Usage
+from toolstep.experiments.evaluation import stats
+from toolstep.experiments.evaluation.saved import Evaluation
+from toolstep.experiments.evaluation.stats import Tally
+from toolstep.experiments.evaluation.suite import Case
+from toolstep.experiments.evaluation.trial import Trial
+
+SIGNIFICANT = 0.05
+
+Tools = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    questions: dict[Case, Tally]
+    """Those with a scored trial. A row that is repeated is still one question."""
+    confusion: dict[tuple[Tools, Tools], list[Trial]]
+    """By the tools expected and the tools picked."""
+    errors: list[Trial]
+    valid_calls: Tally
+    forbidden: int
+    wrong_arguments: int
+    usage: Usage
+
+    @property
+    def correct(self) -> Tally:
+        return stats.pooled(self.questions.values())
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return stats.interval(list(self.questions.values())) if self.questions else None
+
+
+def scores_of(evaluation: Evaluation) -> Scores:
+    trials = sorted(evaluation.trials.values(), key=lambda trial: trial.slot)
+    scored = [(evaluation.plan.cases[trial.slot[0]], trial) for trial in trials if not trial.error]
+    marks, confusion = defaultdict(list), defaultdict(list)
+    for case, trial in scored:
+        marks[case].append(trial.correct)
+        confusion[case.expected, trial.picked].append(trial)
+    calls = sum(len(trial.calls) for trial in trials)
+    return Scores(
+        questions={case: Tally(sum(right), len(right)) for case, right in marks.items()},
+        confusion=dict(confusion),
+        errors=[trial for trial in trials if trial.error],
+        valid_calls=Tally(calls - sum(len(trial.faults) for trial in trials), calls),
+        forbidden=sum(not set(case.forbidden).isdisjoint(trial.picked) for case, trial in scored),
+        wrong_arguments=sum(
+            trial.picked == case.expected and not trial.correct for case, trial in scored
+        ),
+        usage=sum((trial.usage for trial in trials), Usage()),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    case: Case
+    before: Tally
+    after: Tally
+
+    @property
+    def change(self) -> float:
+        return self.after.hits / self.after.total - self.before.hits / self.before.total
+
+
+@dataclass(frozen=True, slots=True)
+class Paired:
+    """The questions that were scored in both evaluations, each beside itself."""
+
+    questions: int
+    change: float
+    better: list[Pair]
+    worse: list[Pair]
+    p_questions: float
+    """Whether the change would hold on other questions like these."""
+    p_trials: float
+    """Whether it would hold on these questions, asked again."""
+
+    @property
+    def verdict(self) -> Literal["real", "these_questions", "noise"]:
+        agrees = (len(self.better) - len(self.worse)) * self.change > 0
+        if self.p_questions < SIGNIFICANT and agrees:
+            return "real"
+        return "these_questions" if self.p_trials < SIGNIFICANT else "noise"
+
+
+def paired(before: Scores, after: Scores) -> Paired | None:
+    shared = [case for case in after.questions if case in before.questions]
+    pairs = [Pair(case, before.questions[case], after.questions[case]) for case in shared]
+    if not pairs:
+        return None
+    ranked = sorted(pairs, key=lambda pair: -abs(pair.change))
+    better = [pair for pair in ranked if pair.change > 0]
+    worse = [pair for pair in ranked if pair.change < 0]
+    return Paired(
+        questions=len(pairs),
+        change=fmean(pair.change for pair in pairs),
+        better=better,
+        worse=worse,
+        p_questions=stats.sign_test(len(better), len(worse)),
+        p_trials=stats.stratified_test((pair.before, pair.after) for pair in pairs),
+    )

@@ -1,0 +1,82 @@
+"""One fresh request for one question, and whether its reply was right. No tool runs."""
+
+from dataclasses import dataclass, field
+
+from toolstep.core.reply import Usage
+from toolstep.core.setup import Setup
+from toolstep.core.steps import Cause, Exchange, Failure
+from toolstep.core.wire import Json, ToolCall, calls_of, content_of, reasoning_of
+from toolstep.experiments.evaluation.plan import Slot
+from toolstep.experiments.evaluation.suite import Case
+from toolstep.toolbox.arguments import parse_arguments, validate
+from toolstep.toolbox.execute import Outcome, attempt
+from toolstep.toolbox.tool import parameters_of, properties_of
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trial:
+    slot: Slot
+    calls: tuple[ToolCall, ...] = ()
+    faults: tuple[str, ...] = ()
+    """What is wrong with each call that does not fit its tool's schema."""
+    correct: bool = False
+    reasoning: str = ""
+    content: str = ""
+    """The reply's text, or the provider's words about an error."""
+    error: Cause | None = None
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def picked(self) -> tuple[str, ...]:
+        return tuple(sorted({call.name for call in self.calls}))
+
+
+def judged(slot: Slot, step: Exchange | Failure, case: Case, setup: Setup) -> Trial:
+    if isinstance(step, Failure):
+        status = step.capture.status if step.capture else 0
+        said = f"HTTP {status} " * (status >= 300) + step.detail
+        return Trial(slot=slot, error=step.cause, content=said)
+    if step.finish_reason in {"length", "content_filter"}:  # The pick may be in what was cut.
+        said = f"finish_reason: {step.finish_reason}"
+        return Trial(slot=slot, error="broken_reply", content=said, usage=step.usage)
+    calls = calls_of(step.message)
+    schemas = {tool.name: parameters_of(tool.schema) for tool in setup.tools}
+    correct = {call.name for call in calls} == set(case.expected) and all(
+        any(_gives(call, schemas[call.name], wanted) for call in calls) for wanted in case.arguments
+    )
+    return Trial(
+        slot=slot,
+        calls=tuple(calls),
+        faults=tuple(filter(None, (_fault(call, schemas.get(call.name)) for call in calls))),
+        correct=correct,
+        reasoning=reasoning_of(step.message) or "",
+        content=content_of(step.message),
+        usage=step.usage,
+    )
+
+
+def _fault(call: ToolCall, parameters: Json | None) -> str:
+    if parameters is None:
+        return f"Error: there is no tool named {call.name!r}."
+
+    def check() -> Outcome:
+        validate(parse_arguments(call.arguments, parameters), parameters)
+        return Outcome("", ok=True)
+
+    return attempt(check).content
+
+
+def _gives(call: ToolCall, parameters: Json, wanted: Json) -> bool:
+    """An argument that was left out counts as its default."""
+    given = call.parsed() if call.arguments.strip() else {}
+    properties = properties_of(parameters).items()
+    defaults = {name: schema["default"] for name, schema in properties if "default" in schema}
+    return given is not None and _matches(defaults | given, wanted)
+
+
+def _matches(given: object, wanted: object) -> bool:
+    if isinstance(wanted, dict) and isinstance(given, dict):
+        return all(name in given and _matches(given[name], wanted[name]) for name in wanted)
+    if isinstance(wanted, list) and isinstance(given, list):
+        return len(given) == len(wanted) and all(map(_matches, given, wanted))
+    return given == wanted and isinstance(given, bool) == isinstance(wanted, bool)

@@ -1,0 +1,39 @@
+"""The choices that both views share. They outlast a visit to another page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from toolstep.core.setup import Setup, ToolSpec
+from toolstep.ui import session
+from toolstep.ui.labels import label
+from toolstep.ui.words import t
+
+
+def kept(key: str, default: object) -> dict[str, Any]:
+    """Widget arguments for a value that holds for the whole visit."""
+    st.session_state.setdefault(key, default)
+    return {"key": key, "persist_state": "session"}
+
+
+def specs_named(names: Sequence[str]) -> tuple[ToolSpec, ...]:
+    tools = session.tools()
+    return tuple(tools[name].spec for name in names if name in tools)
+
+
+def choose_tools(key: str, default: Sequence[str]) -> tuple[ToolSpec, ...]:
+    known = list(session.tools())
+    st.session_state[key] = [name for name in st.session_state.get(key, default) if name in known]
+    placeholder = t("Search tools", "搜索工具")
+    return specs_named(
+        st.multiselect(label("tools"), known, placeholder=placeholder, **kept(key, default))
+    )
+
+
+def plain_setup(**settings: Any) -> Setup:
+    """The chosen provider and model, without the playground's settings, which do not show here."""
+    draft = session.draft()
+    where = {name: getattr(draft, name) for name in ("provider", "model", "base_url", "borrowed")}
+    return replace(Setup(pace=session.PACE), **where | settings)

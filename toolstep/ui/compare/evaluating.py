@@ -1,0 +1,153 @@
+"""The Evaluate view: the suite, the descriptions, the price, and the button that pays it."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from toolstep.core.setup import Setup
+from toolstep.experiments.compare import description_of, redescribed
+from toolstep.experiments.evaluation.batch import (
+    CONCURRENCY,
+    Batch,
+    batch_at_work,
+    most_at_once,
+    start_batch,
+)
+from toolstep.experiments.evaluation.plan import plan_for
+from toolstep.experiments.evaluation.saved import Evaluation, Evaluations
+from toolstep.experiments.evaluation.wording import quote_for
+from toolstep.ui import session
+from toolstep.ui.address import keep_in_address
+from toolstep.ui.blocks import errors_shown
+from toolstep.ui.compare.choices import choose_tools, kept, plain_setup
+from toolstep.ui.compare.history import choose_saved
+from toolstep.ui.compare.results import show_results
+from toolstep.ui.compare.suite_editor import current_suite, edit_suite, open_suite
+from toolstep.ui.labels import label
+from toolstep.ui.words import plain, say, t
+
+_FRAME = 0.5
+
+
+def show_evaluating() -> None:
+    saved = Evaluations.at_home(session.store().owner)
+    st.session_state.setdefault("evaluation", st.query_params.get("evaluation"))
+    batch = batch_at_work(saved)
+    if batch:
+        st.session_state.update(batch=batch, evaluation=batch.evaluation.id)
+    keep_in_address("evaluation", st.session_state.evaluation)
+    open_suite()
+    with st.sidebar:
+        setup = _choose_setup()
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    action, offered = bar.container(), None
+    _show_panel(bar, setup)
+    if batch:
+        with action:
+            _show_progress(batch)
+        return
+    with action, errors_shown():
+        setup = redescribed(setup, st.session_state.descriptions)
+        offered = saved.next_for(plan_for(setup, current_suite(), st.session_state.trials))
+        _offer(saved, offered, "start")
+    evaluation, baseline = choose_saved(saved)
+    if evaluation:
+        if not evaluation.finished:
+            _show_stopped(evaluation)
+            if not offered or offered.id != evaluation.id:
+                _offer(saved, evaluation, "resume")
+        show_results(evaluation, baseline)
+
+
+def _choose_setup() -> Setup:
+    left, right = st.columns(2)
+    left.number_input(t("Trials each", "每题试验次数"), 1, 1000, **kept("trials", 3))
+    at_once, most = t("At once", "并发数"), most_at_once()
+    right.number_input(at_once, 1, most, **kept("at_once", min(CONCURRENCY, most)))
+    return plain_setup(
+        thinking=st.toggle(label("thinking"), **kept("evaluated_thinking", False)),
+        tools=choose_tools("evaluated_tools", ()),
+        system=st.text_area(label("system"), **kept("evaluated_system", "")),
+    )
+
+
+def _show_panel(bar: DeltaGenerator, setup: Setup) -> None:
+    """The suite or the descriptions. Both fold away when there are results to look at."""
+    st.session_state.setdefault("descriptions", {})
+    if st.session_state.pop("close_panel", False):
+        st.session_state.evaluate_panel = None
+    titles = {"suite": t("Suite", "测试集"), "descriptions": t("Edit a description", "修改描述")}
+    panel = bar.pills(
+        t("Inputs", "输入"),
+        titles,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        **kept("evaluate_panel", None if st.session_state.evaluation else "suite"),
+    )
+    with st.container():
+        if panel == "suite":
+            edit_suite()
+        elif panel == "descriptions" and setup.tools:
+            _edit_description(setup)
+
+
+def _edit_description(setup: Setup) -> None:
+    edits: dict[str, str] = st.session_state.descriptions
+    written = {tool.name: description_of(tool) for tool in setup.tools}
+    left, right = st.columns([1, 2])
+    name = left.selectbox(
+        t("Tool", "工具"), written, key=f"described-{list(written)}", persist_state="session"
+    )
+    key = f"description-{name}"
+    st.session_state[key] = edits.get(name, written[name])
+    right.text_area(
+        t("The description to try. Your code is not changed.", "要尝试的描述（不会改动你的代码）"),
+        key=key,
+        on_change=lambda: edits.update({name: st.session_state[key]}),
+    )
+    if edited := [name for name, text in edits.items() if text != written.get(name, text)]:
+        undo = t("Undo edits to ", "撤销修改：") + ", ".join(edited)
+        left.button(plain(undo), icon=":material/undo:", type="tertiary", on_click=edits.clear)
+
+
+def _offer(saved: Evaluations, evaluation: Evaluation, key: str) -> None:
+    setup, shown = evaluation.plan.setup, st.session_state.evaluation
+    resumes = len(evaluation.remaining) < evaluation.plan.requests or evaluation.id == shown
+    # A click counts only on the button that was drawn beside this count, and only once.
+    key = f"{key}-{len(evaluation.remaining)}-{setup.provider}-{setup.model}-{shown}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        title = t("Resume", "继续评测") if resumes else t("Start", "开始评测")
+        clicked = st.button(title, key, type="primary", icon=":material/play_arrow:")
+        st.markdown(plain(say(quote_for(evaluation))))
+    if clicked:
+        batch = start_batch(saved, evaluation, st.session_state.at_once, session.typed_key(setup))
+        st.session_state.update(batch=batch, evaluation=evaluation.id, close_panel=True)
+        if shown != evaluation.id:
+            st.session_state.baseline = shown
+        st.rerun()
+
+
+@st.fragment(run_every=_FRAME)
+def _show_progress(batch: Batch) -> None:
+    if batch.wait(0):
+        st.rerun()
+    trials, planned = list(batch.evaluation.trials.values()), batch.evaluation.plan.requests
+    done, errors = len(trials), sum(trial.error is not None for trial in trials)
+    text = t(
+        f"{done:,} of {planned:,}, {errors} errors", f"{done:,} / {planned:,}，{errors} 次出错"
+    )
+    if batch.stopping:
+        text = t(
+            "Stopping. Waiting for the replies on their way.", "正在停止，等待已发出的请求返回。"
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        stop = t("Stop", "停止")
+        st.button(stop, icon=":material/stop:", disabled=batch.stopping, on_click=batch.stop)
+        st.progress(done / planned, text)
+
+
+def _show_stopped(evaluation: Evaluation) -> None:
+    batch: Batch | None = st.session_state.get("batch")
+    halted = batch.halted if batch and batch.evaluation.id == evaluation.id else None
+    done, planned = len(evaluation.trials), evaluation.plan.requests
+    stopped = t(f"Stopped at {done:,} of {planned:,}. ", f"已在 {done:,} / {planned:,} 处停止。")
+    st.warning(stopped + (plain(say(halted)) if halted else ""), icon=":material/pause:")

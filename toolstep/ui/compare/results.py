@@ -1,0 +1,179 @@
+"""An evaluation's scores, its confusion heat map, and the trials behind each cell."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import ceil
+
+import streamlit as st
+
+from toolstep.core.wire import Json
+from toolstep.experiments.evaluation import wording
+from toolstep.experiments.evaluation.patch import description_diff
+from toolstep.experiments.evaluation.saved import Evaluation
+from toolstep.experiments.evaluation.scores import Scores, Tools, paired, scores_of
+from toolstep.experiments.evaluation.trial import Trial
+from toolstep.ui import session
+from toolstep.ui.blocks import head_of, show_code
+from toolstep.ui.labels import clipped, dollars
+from toolstep.ui.words import plain, say, t
+
+_PAGE = 5
+_MOVED = 8
+_RIGHT, _WRONG = "15, 118, 110", "220, 38, 38"
+
+Cell = tuple[Tools, Tools]
+
+
+def show_results(evaluation: Evaluation, baseline: Evaluation | None) -> None:
+    scores = scores_of(evaluation)
+    if "simulator" in {one.plan.setup.provider for one in (evaluation, baseline) if one}:
+        st.markdown(f":orange[:material/science: {say(wording.SIMULATED)}]")
+    _show_figures(evaluation, scores)
+    for line in wording.errors_told(scores.errors):
+        st.error(plain(say(line)), icon=":material/error:")
+    if baseline:
+        _show_change(baseline, evaluation, scores)
+    if scores.confusion:
+        left, right = st.columns([3, 2], gap="medium")
+        with left:
+            clicked = _show_heat_map(scores, evaluation.id)
+        with right:
+            _show_cell(evaluation, scores, clicked)
+
+
+def _show_figures(evaluation: Evaluation, scores: Scores) -> None:
+    def percent(rate: float | None) -> str:
+        return "—" if rate is None else f"{rate:.1%}"
+
+    correct, valid, interval = scores.correct, scores.valid_calls, scores.interval
+    cost = evaluation.plan.setup.cost_of(scores.usage)
+    figures = [
+        (t("Accuracy", "准确率") + " ({}/{})".format(*correct), percent(correct.rate)),
+        (t("95% interval", "95% 置信区间"), "{:.0%}–{:.0%}".format(*interval) if interval else "—"),
+        (t("Valid arguments", "参数合法率") + " ({}/{})".format(*valid), percent(valid.rate)),
+        (t("Forbidden calls", "调用禁用工具"), str(scores.forbidden)),
+        (t("Errors, not scored", "出错（不计分）"), str(len(scores.errors))),
+        (t("Cost", "费用"), dollars(cost)) if cost else ("Tokens", f"{scores.usage.total:,}"),
+    ]
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        for title, value in figures:
+            st.metric(title, value, width="content")
+
+
+def _show_change(baseline: Evaluation, evaluation: Evaluation, scores: Scores) -> None:
+    change = paired(scores_of(baseline), scores)
+    if change is None:
+        st.info(t("The two have no scored question in common.", "两次评测没有共同的已评分问题。"))
+        return
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(f"**{plain(say(wording.change_told(change)))}**")
+        moved = list(map(wording.pair_told, change.worse + change.better))
+        if moved:
+            with st.container(height=200 if len(moved) > _MOVED else "content", border=False):
+                st.text("\n".join(moved))
+        if diff := description_diff(baseline.plan.setup, evaluation.plan.setup, session.tools()):
+            show_code(diff, "diff", "description-diff")
+
+
+def _name(tools: Tools) -> str:
+    return say(wording.tools_named(tools))
+
+
+def _show_heat_map(scores: Scores, key: str) -> Cell | None:
+    """Rows are what was expected, columns what was picked. Returns the cell that was clicked."""
+    cells = list(scores.confusion)
+    rows = sorted({expected for expected, _ in cells})
+    columns = rows + sorted({picked for _, picked in cells} - set(rows))
+    totals: Counter[Tools] = Counter()
+    for (expected, _), trials in scores.confusion.items():
+        totals[expected] += len(trials)
+
+    def point(cell: Cell) -> Json:
+        (expected, picked), trials = cell, scores.confusion[cell]
+        strength = 0.35 + 0.65 * len(trials) / totals[expected]
+        return {
+            "value": [columns.index(picked), rows.index(expected), len(trials)],
+            "itemStyle": {"color": f"rgba({_RIGHT if expected == picked else _WRONG}, {strength})"},
+        }
+
+    def axis(names: Sequence[Tools], **labels: object) -> Json:
+        shown = {"interval": 0, "width": 170, "overflow": "truncate"} | labels
+        lines = {"splitLine": {"show": True, "interval": 0}}
+        return {"type": "category", "data": list(map(_name, names)), "axisLabel": shown} | lines
+
+    st.caption(
+        t(
+            "Rows: expected. Columns: picked. Click a cell.",
+            "行：期望；列：实际选择。可点击单元格。",
+        )
+    )
+    chart = st.echarts_chart(
+        {
+            "animation": False,
+            "grid": {"top": 4, "bottom": 4, "left": 4, "right": 40},
+            "xAxis": axis(columns, rotate=30) | {"position": "top"},
+            "yAxis": axis(rows) | {"inverse": True},
+            "visualMap": {"show": False, "inRange": {"opacity": 1}},
+            "tooltip": {"show": False},
+            "series": {
+                "type": "heatmap",
+                "data": list(map(point, cells)),
+                "label": {"show": True, "color": "white"},
+                "selectedMode": "single",
+                "select": {"itemStyle": {"borderColor": "#f59e0b", "borderWidth": 3}},
+            },
+        },
+        height=130 + 24 * len(rows),
+        key=f"heat-map-{key}-{len(cells)}",
+        on_select="rerun",
+        renderer="svg",
+        alt=t("Tools expected against tools picked", "期望工具与实际选择的对照"),
+    )
+    chosen = [index for group in chart.selection.selected for index in group["data_indices"]]
+    return cells[chosen[0]] if chosen else None
+
+
+def _show_cell(evaluation: Evaluation, scores: Scores, clicked: Cell | None) -> None:
+    def mistakes(cell: Cell) -> int:
+        return sum(not trial.correct for trial in scores.confusion[cell])
+
+    cells = sorted(scores.confusion, key=mistakes, reverse=True)
+    names = [f"{_name(a)} → {_name(b)} ({len(scores.confusion[a, b])})" for a, b in cells]
+    place = st.selectbox(
+        t("Trials: expected → picked", "试验明细：期望 → 实际选择"),
+        range(len(cells)),
+        cells.index(clicked) if clicked else 0,
+        names.__getitem__,
+        key=f"cell-{evaluation.id}-{clicked}",
+    )
+    trials = sorted(
+        scores.confusion[cells[place]], key=lambda trial: (trial.correct, trial.slot[1])
+    )
+    start = 0
+    if len(trials) > _PAGE:
+        page = st.pagination(ceil(len(trials) / _PAGE), key=f"page-{evaluation.id}-{names[place]}")
+        start = (page - 1) * _PAGE
+    for trial in trials[start : start + _PAGE]:
+        with st.container(border=True, gap="xsmall"):
+            _show_trial(evaluation, trial)
+
+
+def _show_trial(evaluation: Evaluation, trial: Trial) -> None:
+    case, key = evaluation.plan.cases[trial.slot[0]], f"trial-{trial.slot}"
+    mark = ":green[:material/check:]" if trial.correct else ":red[:material/close:]"
+    st.markdown(f"{mark} **{plain(clipped(case.question, 200))}** :gray[#{trial.slot[1] + 1}]")
+    if trial.reasoning:
+        st.caption(
+            plain(t("Thinking: ", "思考内容：") + head_of(trial.reasoning, f"{key}-thought"))
+        )
+    if trial.content:
+        st.text(head_of(trial.content, key))
+    if calls := [f"{call.name}({call.arguments})" for call in trial.calls]:
+        show_code("\n".join(calls), "python", f"{key}-calls")
+    notes = list(trial.faults)
+    if trial.picked == case.expected and not trial.correct:
+        notes.append(t("Expected arguments: ", "期望参数：") + case.row()["arguments"])
+    if called := sorted(set(case.forbidden) & set(trial.picked)):
+        notes.append(t("Forbidden: ", "禁用的工具：") + ", ".join(called))
+    for text in notes:
+        st.markdown(f":red[{plain(clipped(text, 400))}]")

@@ -1,0 +1,82 @@
+"""The suite as a table that is edited in place, loaded and saved."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import streamlit as st
+
+from toolstep.core.limits import decode
+from toolstep.core.text import ToolstepError
+from toolstep.experiments.evaluation.suite import (
+    COLUMNS,
+    Case,
+    cases_of,
+    read_suite,
+    sample_suite,
+    write_suite,
+)
+from toolstep.ui.words import plain, say, t
+
+
+def open_suite() -> None:
+    if "suite_rows" not in st.session_state:
+        _use(sample_suite())
+
+
+def current_suite() -> tuple[Case, ...]:
+    return cases_of(enumerate(st.session_state.suite_rows, 1))
+
+
+def edit_suite() -> None:
+    key = f"suite-{st.session_state.suite_version}"
+    if key not in st.session_state:  # The table is drawn anew, and knows none of the edits.
+        st.session_state.suite_drawn = st.session_state.suite_rows or [Case("").row()]
+    about = {
+        "expected": t(
+            "Every tool to call. Empty means none.", "应调用的全部工具，留空表示不调用。"
+        ),
+        "forbidden": t("Calls to these are counted apart.", "对这些工具的调用会单独统计。"),
+        "arguments": t("JSON that a call must include.", "调用中必须包含的参数（JSON）。"),
+    }
+    st.session_state.suite_rows = st.data_editor(
+        st.session_state.suite_drawn,
+        key=key,
+        num_rows="dynamic",
+        height=360,
+        row_height=28,
+        placeholder="",
+        column_config={
+            name: st.column_config.TextColumn(say(title), help=about.get(name))
+            for name, title in COLUMNS.items()
+        },
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.file_uploader(
+            t("Load a CSV file", "载入 CSV 文件"),
+            key="suite_file",
+            on_change=_load,
+        )
+        with suppress(ToolstepError):  # The row at fault is named beside the start button.
+            save = t("Save as CSV", "保存为 CSV")
+            st.download_button(save, write_suite(current_suite()), "suite.csv", on_click="ignore")
+        st.button(t("Use the sample", "载入示例"), on_click=lambda: _use(sample_suite()))
+    if problem := st.session_state.get("suite_problem"):
+        st.error(plain(say(problem)), icon=":material/error:")
+
+
+def _load() -> None:
+    st.session_state.suite_problem = None
+    try:
+        if file := st.session_state.suite_file:
+            _use(read_suite(decode(file.getvalue(), file.name)))
+    except ToolstepError as error:
+        st.session_state.suite_problem = error.text
+
+
+def _use(cases: Sequence[Case]) -> None:
+    """Show another suite. Unless the tools on offer cover it, offer the ones that it names."""
+    named = dict.fromkeys(name for case in cases for name in case.expected + case.forbidden)
+    if not named.keys() <= set(st.session_state.get("evaluated_tools", ())):
+        st.session_state.evaluated_tools = list(named)
+    st.session_state.suite_rows = [case.row() for case in cases]
+    st.session_state.suite_version = st.session_state.get("suite_version", 0) + 1
