@@ -2,8 +2,11 @@
 
 from toolstep.core.branch import Branch
 from toolstep.core.profiles import PLACEHOLDER
+from toolstep.core.setup import Setup
 from toolstep.core.steps import Exchange
 from toolstep.core.wire import Json
+
+_STREAMING = ("stream", "stream_options")
 
 
 def tool_choice_for(branch: Branch) -> str | None:
@@ -17,22 +20,30 @@ def tool_choice_for(branch: Branch) -> str | None:
 def option_fields(branch: Branch) -> Json:
     """The fields that LangChain has no argument for, and takes as `extra_body`."""
     setup = branch.setup
-    return setup.profile.thinking_fields(setup.model, setup.thinking, setup.effort) | setup.extra
+    extra = {name: value for name, value in setup.extra.items() if name not in _STREAMING}
+    return extra | setup.profile.thinking_fields(setup.model, setup.thinking, setup.effort)
 
 
 def exact_request(branch: Branch) -> Json:
     setup = branch.setup
     # What changes between requests stands together, between the history and the tools,
     # so that one request is a small delta from the last.
-    request = {"model": setup.model, "messages": _messages(branch), "stream": setup.stream}
-    if setup.stream:
-        request["stream_options"] = {"include_usage": True}
+    request: Json = {"model": setup.model, "messages": _messages(branch)}
+    request |= _stream_fields(setup) | option_fields(branch)
     if setup.tools and (choice := tool_choice_for(branch)):
         request["tool_choice"] = _wire_choice(choice)
-    request |= option_fields(branch)
     if setup.tools:
         request["tools"] = [tool.schema for tool in setup.tools]
     return request
+
+
+def _stream_fields(setup: Setup) -> Json:
+    if setup.stream is None:
+        return {name: setup.extra[name] for name in _STREAMING if name in setup.extra}
+    if setup.stream:
+        options = setup.extra.get("stream_options", {"include_usage": True})
+        return {"stream": True, "stream_options": options}
+    return {"stream": False}
 
 
 def _wire_choice(choice: str) -> str | Json:

@@ -40,6 +40,11 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
+    def revision(self) -> tuple[int, int]:
+        """A value that changes whenever this or another process writes. Cheap enough to poll."""
+        with self.reading() as connection:
+            return connection.execute("PRAGMA data_version").fetchone()[0], connection.total_changes
+
     def _migrate(self, migrations: Sequence[Sequence[str]]) -> None:
         with self.reading() as connection:
             version = _version(connection)

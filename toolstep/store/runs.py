@@ -19,6 +19,9 @@ from toolstep.core.wire import dumps, loads
 from toolstep.store.codec import decode, encode, without_keys
 from toolstep.store.database import Database
 
+# Changing this expression takes a migration that indexes the new one.
+_WORDS = "lower(coalesce(json_extract(body, '$.message.content'), json_extract(body, '$.content')))"
+
 MIGRATIONS = [
     (
         """CREATE TABLE runs (
@@ -36,6 +39,8 @@ MIGRATIONS = [
             run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
             pid INTEGER NOT NULL, born REAL NOT NULL, calls TEXT NOT NULL) WITHOUT ROWID""",
     ),
+    # A search then reads what was said, and not the far larger responses around it.
+    (f"CREATE INDEX steps_by_words ON steps (run, {_WORDS})",),
 ]
 
 
@@ -124,16 +129,20 @@ class Store:
         """Newest first. `search` looks in ids, titles and what was said."""
         with self.database.reading() as db:
             rows = db.execute(
-                """SELECT id, title, origin, created, updated, steps FROM runs
+                f"""SELECT id, title, origin, created, updated, steps FROM runs
                 WHERE owner = :owner AND (:text = ''
                     OR instr(lower(id || ' ' || title), lower(:text))
-                    OR EXISTS (SELECT 1 FROM steps WHERE run = runs.id AND instr(lower(coalesce(
-                        json_extract(body, '$.message.content'), json_extract(body, '$.content'), ''
-                    )), lower(:text))))
+                    OR EXISTS (SELECT 1 FROM steps INDEXED BY steps_by_words
+                        WHERE run = runs.id AND instr({_WORDS}, lower(:text))))
                 ORDER BY created DESC, rowid DESC LIMIT :limit OFFSET :offset""",
                 {"owner": self.owner, "text": search.strip(), "limit": limit, "offset": offset},
             )
             return [Summary(*row) for row in rows]
+
+    def is_taken(self, run_id: str) -> bool:
+        """Whether any owner has a run with this id."""
+        with self.database.reading() as db:
+            return bool(db.execute("SELECT 1 FROM runs WHERE id = ?", (run_id,)).fetchone())
 
     def rename(self, run_id: str, title: str) -> None:
         self._change("UPDATE runs SET title = ?, kept = 1", run_id, hide_keys(title))

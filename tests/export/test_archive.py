@@ -1,0 +1,177 @@
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.provider import begin
+from toolstep.core.delta import Delta
+from toolstep.core.run import Run
+from toolstep.core.setup import Fault, Setup, ToolSpec
+from toolstep.core.steps import Capture, Exchange, Failure, Message, Settings, ToolResult
+from toolstep.core.text import Text, ToolstepError
+from toolstep.core.wire import ToolCall
+from toolstep.export.archive import to_json
+from toolstep.export.formats import FORMATS, export
+from toolstep.export.importing import import_text
+from toolstep.store.runs import Store
+
+texts = st.text(max_size=20)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(-1e30, 1e30) | texts,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts, inner, max_size=3),
+    max_leaves=6,
+)
+objects = st.dictionaries(st.sampled_from(["role", "content", "tool_calls", "x"]), values)
+calls = st.builds(ToolCall, texts, texts, texts)
+setups = st.builds(
+    Setup,
+    system=texts,
+    thinking=st.none() | st.booleans(),
+    stream=st.none() | st.booleans(),
+    tools=st.tuples(st.builds(ToolSpec, objects, texts, st.booleans())),
+    extra=objects,
+    faults=st.just((Fault("stream_cut", 2),)),
+)
+
+
+@st.composite
+def captures(draw):
+    sent, original = (f'{{"messages":[{draw(texts)}]}}' for _ in range(2))
+    return Capture(
+        url=draw(texts),
+        request=Delta.between("", sent),
+        response=draw(texts),
+        original=draw(st.none() | st.just(Delta.between(sent, original))),
+        notes=(Text(draw(texts), draw(texts)),),
+    )
+
+
+steps = st.one_of(
+    st.builds(Settings, setup=setups),
+    st.builds(Message, message=objects, edited=st.booleans()),
+    st.builds(Exchange, capture=captures(), message=objects, seconds=st.floats(0, 100)),
+    st.builds(ToolResult, call=calls, content=texts, parts=st.none() | st.lists(values)),
+    st.builds(Failure, cause=st.just("refused"), capture=st.none() | captures()),
+)
+
+
+@st.composite
+def trees(draw):
+    run = Run(title=draw(texts))
+    run.add(Settings(setup=draw(setups)))
+    for step in draw(st.lists(steps, max_size=8)):
+        run.add(run.fitted(step, list(run.steps)[draw(st.integers(0, len(run.steps) - 1))]))
+    run.cursor = list(run.steps)[draw(st.integers(0, len(run.steps) - 1))]
+    return run
+
+
+@given(trees())
+def test_export_then_import_gives_the_same_tree(run):
+    store = Store.in_memory()
+    import_text(store, to_json(run))
+    loaded = store.load(run.id)
+    assert loaded == replace(run, origin="import")
+    assert list(map(loaded.request_of, loaded.steps)) == list(map(run.request_of, run.steps))
+
+
+@pytest.fixture
+def archive():
+    runner, kit = begin(Setup(client="patched"))
+    runner.finish(kit)
+    return json.loads(to_json(runner.run))
+
+
+def test_a_taken_id_is_replaced_even_if_another_owner_has_it(archive):
+    before = Store.at_home().load(archive["id"])
+    for store in (Store.at_home(), Store.at_home("visitor")):
+        run = import_text(store, json.dumps(archive)).run
+        assert run.id != before.id
+        assert store.load(run.id).steps == before.steps
+    assert Store.at_home().load(before.id) == before
+
+
+def test_a_file_that_an_editor_saved_again_imports_the_same(archive):
+    saved = "\ufeff" + json.dumps(archive, indent=4, sort_keys=True).replace("\n", "\r\n")
+    run = import_text(Store.in_memory(), saved).run
+    assert run.steps == Store.at_home().load(archive["id"]).steps
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "said"),
+    [
+        ("version", 2, "newer toolstep"),
+        ("version", "one", "version"),
+        ("steps", {}, "steps"),
+        ("cursor", "abcdef", "cursor"),
+        ("cursor", "", "cursor"),
+        ("steps/1", [], "Step 2"),
+        ("steps/1/kind", "script", "Step 2"),
+        ("steps/1/id", "@0", "used twice"),
+        ("steps/1/parent", "@1", "parent"),
+        ("steps/0/parent", "@5", "parent"),
+        ("steps/1/parent", "abcdef", "parent"),
+        ("steps/1/parent", "", "begin with settings"),
+        ("steps/2/capture/base", "@5", "base"),
+        ("steps/5/capture/base", "@1", "base"),
+        ("steps/5/capture/request/crc", 1, "checksum"),
+        ("steps/5/capture/request/head", 10**9, "head"),
+        ("steps/5/capture/request/tail", -1, "tail"),
+        ("steps/5/capture/original", {"head": 1, "middle": "", "tail": 0, "crc": 0}, "checksum"),
+        ("steps/2/langchain", {"type": "ai"}, "langchain"),
+        ("steps/2/langchain", {"type": "human", "data": {"content": ""}}, "langchain"),
+        ("steps/2/langchain/data/tool_calls", [7], "langchain"),
+        ("steps/2/seconds", "NaN", "seconds"),
+        ("steps/2/usage/prompt", 10**400, "usage"),
+        ("steps/0/setup/provider", "acme", "provider"),
+        ("steps/0/setup/borrowed", "acme", "borrowed"),
+        ("steps/0/setup/base_url", "https://user:secret@relay.invalid", "base URL"),
+        ("steps/0/setup/max_iterations", 0, "max_iterations"),
+        ("steps/0/setup/provider_retries", 10**20, "provider_retries"),
+        ("steps/0/setup/pace", 1000, "pace"),
+        ("steps/0/setup/extra", {"messages": []}, "extra"),
+    ],
+)
+def test_an_unsound_file_is_refused_with_its_cause(archive, path, value, said):
+    if isinstance(value, str) and value.startswith("@"):
+        value = archive["steps"][int(value[1:])]["id"]
+    *parents, last = (int(part) if part.isdigit() else part for part in path.split("/"))
+    place = archive
+    for part in parents:
+        place = place[part]
+    place[last] = value
+    store = Store.in_memory()
+    with pytest.raises(ToolstepError, match=said):
+        import_text(store, json.dumps(archive))
+    assert store.summaries() == []
+
+
+def test_a_file_that_was_cut_short_is_not_read_as_a_log(archive):
+    with pytest.raises(ToolstepError, match="Not valid JSON"):
+        import_text(Store.in_memory(), json.dumps(archive)[:-200])
+
+
+def test_a_small_file_that_stands_for_huge_requests_is_refused_unbuilt():
+    run, size = Run(), 5_000_000
+    run.add(Settings(setup=Setup()))
+    base, delta = "", Delta.between("", "x" * size)
+    for _ in range(1000):
+        capture = Capture(url="", request=delta, base=base)
+        run.add(step := Failure(parent=next(iter(run.steps)), cause="refused", capture=capture))
+        run.cursor, base, delta = step.id, step.id, replace(delta, head=size, middle="")
+    with pytest.raises(ToolstepError, match="4 GB"):
+        import_text(Store.in_memory(), to_json(run))
+
+
+def test_no_export_holds_a_key_even_one_that_was_saved_unrecognised(monkeypatch):
+    keys = ["configured-later-31415926", "sk-someone0else0key0123456"]
+    runner, kit = begin(question="What's the weather in Rome?\n" + "\n".join(keys))
+    runner.finish(kit)
+    monkeypatch.setenv("OPENAI_API_KEY", keys[0])
+    exports = {kind: export(kind, runner.run, runner.branch, "en") for kind in FORMATS}
+    for text in exports.values():
+        assert "Rome" in text
+        assert not any(key in text for key in keys)
+    run = import_text(Store.in_memory(), exports["json"]).run
+    assert "Rome?\\n****\\n****" in run.request_of(run.cursor)

@@ -1,0 +1,117 @@
+"""Importing our own JSON, or any request that the doctor can read. No code is run."""
+
+from dataclasses import dataclass, replace
+
+from toolstep.core.adopt import messages_from, setup_from
+from toolstep.core.branch import Branch
+from toolstep.core.limits import INPUT
+from toolstep.core.profiles import DEEPSEEK
+from toolstep.core.run import Run
+from toolstep.core.settings import check_address, configured_key
+from toolstep.core.setup import Setup
+from toolstep.core.steps import Message, Settings, Step, new_id
+from toolstep.core.text import Text, ToolstepError
+from toolstep.core.wire import Json, as_list, as_text, content_of
+from toolstep.doctor.check import check
+from toolstep.doctor.infer import infer_profile
+from toolstep.doctor.paste import Paste, read_paste
+from toolstep.export import archive
+from toolstep.export.masking import masked_run
+from toolstep.store.runs import Store
+
+_SIMULATED = Text(
+    "No key is set for this request's address, so it goes on with the simulator, which refuses "
+    "what DeepSeek refuses but is no language model.",
+    "这个请求的地址没有配置密钥，因此将在模拟器上继续。模拟器的拒绝规则与 DeepSeek 一致，"
+    "但它不是大模型。",
+)
+_GAPS = Text(
+    "Parts of the request were cut off or computed, and stand as gaps.",
+    "请求中有内容被截断或由代码计算，这些位置保留为空缺。",
+)
+_MESSAGES_ONLY = Text(
+    "This was only the messages, so the model is a guess.", "导入内容只有消息列表，模型是推测的。"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    run: Run
+    notes: tuple[Text, ...] = ()
+    """Where the run is not quite what was given."""
+
+
+def import_text(store: Store, text: str) -> Imported:
+    """Save `text` as a new run. Nothing that is already saved changes."""
+    INPUT.check(text)
+    if archive.is_archive(text):
+        imported = Imported(archive.from_json(text.removeprefix("\ufeff")))
+    else:
+        imported = from_paste(read_paste(text))
+    if store.is_taken(imported.run.id):
+        imported.run.id = new_id()
+    store.create(imported.run)
+    return imported
+
+
+def from_paste(paste: Paste) -> Imported:
+    """A run whose next request is the pasted one, faults and all."""
+    if paste.request is None:
+        raise ToolstepError(
+            "This holds an error but no request. Import the request that caused it.",
+            "这里只有报错，没有请求。请导入引发报错的那个请求。",
+        )
+    request, messages = paste.request, paste.request["messages"]
+    if not isinstance(messages, list) or not all(isinstance(each, dict) for each in messages):
+        raise ToolstepError(
+            "To be imported, messages must be a list of objects. The doctor shows which is not.",
+            "messages 必须是对象列表才能导入。可以用诊断功能查看是哪一条有问题。",
+        )
+    said = [Message(message=message) for message in messages_from(request)]
+    setup = _setup(request, paste.url, Branch(said).iterations)
+    if simulated := _suits_the_simulator(setup, {"model": setup.model} | request):
+        setup = replace(setup, provider="simulator", base_url="")
+
+    question = next((content_of(each) for each in messages if each.get("role") == "user"), "")
+    run = Run(title=" ".join(question.split())[:80], origin="import")
+    steps: list[Step] = [Settings(setup=setup), *said]
+    for step in steps:
+        run.add(replace(step, parent=run.cursor))
+        run.cursor = step.id
+    notes = {_GAPS: paste.has_gaps, _MESSAGES_ONLY: paste.messages_only, _SIMULATED: simulated}
+    return Imported(masked_run(run), tuple(note for note, applies in notes.items() if applies))
+
+
+def _setup(request: Json, url: str, iterations: int) -> Setup:
+    """Fields that no setting would send just so stay extras, which go out as they came."""
+    if url:
+        check_address(url)
+    profile = infer_profile(url, as_text(request.get("model")))
+    request = {"model": profile.default_model} | request
+    odd = [] if _streams_as_we_do(request) else ["stream", "stream_options"]
+    if not all(isinstance(tool, dict) for tool in as_list(request.get("tools"))):
+        odd.append("tools")
+    setup = setup_from({name: request[name] for name in request if name not in odd}, profile, url)
+    return replace(
+        setup,
+        stream=None if "stream" in odd else setup.stream,
+        extra=setup.extra | {name: request[name] for name in odd if name in request},
+        keep_forcing=setup.keep_forcing and iterations > 0,
+        max_iterations=setup.max_iterations + iterations,
+    )
+
+
+def _streams_as_we_do(request: Json) -> bool:
+    if request.get("stream") is True:
+        return request.get("stream_options") == {"include_usage": True}
+    return request.get("stream") is False and "stream_options" not in request
+
+
+def _suits_the_simulator(setup: Setup, request: Json) -> bool:
+    """Whether there is no key to go on with, and the simulator gives the verdict that is due."""
+    if setup.profile is not DEEPSEEK or (not setup.base_url and configured_key(setup.provider)):
+        return False
+    simulated = check(request, DEEPSEEK, DEEPSEEK.base_url)
+    if any(f.rule == "model-unknown" and f.severity == "error" for f in simulated):
+        return False
+    return simulated == check(request, DEEPSEEK, setup.base_url or DEEPSEEK.base_url)

@@ -1,0 +1,134 @@
+"""What must hold of a run that came from outside, beyond the types of its fields."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from toolstep.core.delta import Delta
+from toolstep.core.limits import REQUEST, Limit
+from toolstep.core.profiles import PROFILES, PROVIDERS
+from toolstep.core.run import Run
+from toolstep.core.settings import check_address
+from toolstep.core.setup import Setup
+from toolstep.core.steps import Capture, Exchange, Failure, Settings, Step, capture_of
+from toolstep.core.text import Text, ToolstepError
+from toolstep.core.wire import Json
+
+ID = re.compile(r"[0-9a-f]{6,64}")
+
+_MOST = 10**6
+_ALL_REQUESTS = Limit(Text("The sum of its requests", "全部请求的总大小"), 4 * 2**30, "4 GB")
+
+
+def unsound(why: Text, step: int = 0) -> ToolstepError:
+    where = Text(f" Step {step}:", f"第 {step} 步：") if step else Text("", "")
+    return ToolstepError(
+        f"This is not a sound toolstep run, so nothing was imported.{where.en} {why.en}",
+        f"这不是有效的 toolstep 运行记录，未导入任何内容。{where.zh}{why.zh}",
+    )
+
+
+def check_run(run: Run) -> None:
+    if run.steps.keys() | {run.cursor} != (run.steps.keys() or {""}):
+        raise unsound(Text("Its cursor names no step.", "cursor 没有指向任何步骤。"))
+    lengths = {"": 0}
+    for number, step in enumerate(run.steps.values(), 1):
+        try:
+            _check_step(step)
+            if capture := capture_of(step):
+                lengths[step.id] = _request_length(capture, lengths)
+        except ToolstepError as error:
+            raise unsound(error.text, number) from error
+    # A few bytes of delta can stand for a huge request, so sizes are known before any is built.
+    _ALL_REQUESTS.check_size(sum(lengths.values()))
+    _verify_requests(run)
+
+
+def _check_step(step: Step) -> None:
+    _require(ID.fullmatch(step.id), "id")
+    for name, value, least, most in _numbers(step):
+        if not least <= value <= most:
+            raise ToolstepError(
+                f"{name} must be from {least:,} to {most:,}.",
+                f"{name} 必须在 {least:,} 到 {most:,} 之间。",
+            )
+    if isinstance(step, Settings):
+        _check_setup(step.setup)
+    elif not step.parent:
+        raise ToolstepError("A run must begin with settings.", "运行记录必须以 settings 开头。")
+    elif isinstance(step, Exchange) and step.langchain:
+        _require(_is_ai_message(step.langchain), "langchain")
+
+
+def _numbers(step: Step) -> Iterator[tuple[str, float, float, float]]:
+    """Each number with its name, and the least and the most that it can be."""
+    yield "started", step.started, 0, 10**11
+    yield "seconds", step.seconds, 0, _MOST
+    if isinstance(step, Settings):
+        setup = step.setup
+        yield "max_iterations", setup.max_iterations, 1, _MOST
+        yield "tool_timeout", setup.tool_timeout, 0.1, _MOST
+        yield "provider_retries", setup.provider_retries, 0, _MOST
+        yield "tool_retries", setup.tool_retries, 0, _MOST
+        yield "pace", setup.pace, 0, 10
+        yield from (("faults", fault.times, 1, _MOST) for fault in setup.faults)
+    elif isinstance(step, Exchange):
+        usage = step.usage
+        counts = (usage.prompt, usage.completion, usage.cached, usage.reasoning)
+        yield from (("usage", count, 0, 10**12) for count in counts)
+    elif isinstance(step, Failure):
+        yield "retry_in", step.retry_in or 0, 0, _MOST
+
+
+def _check_setup(setup: Setup) -> None:
+    _require(setup.provider in PROVIDERS, "provider")
+    _require(setup.borrowed in PROFILES, "borrowed")
+    _require("messages" not in setup.extra, "extra")  # It would send what the page does not show.
+    if setup.base_url:
+        check_address(setup.base_url)
+
+
+def _is_ai_message(dump: Json) -> bool:
+    from langchain_core.messages import messages_from_dict  # Slow, and seldom needed.
+
+    try:
+        return dump["type"] == "ai" and bool(messages_from_dict([dump])[0].pretty_repr())
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return False
+
+
+def _request_length(capture: Capture, lengths: dict[str, int]) -> int:
+    _require(capture.base in lengths, "base")
+    length = _length(capture.request, lengths[capture.base])
+    if capture.original:
+        _length(capture.original, length)
+    return length
+
+
+def _length(delta: Delta, old: int) -> int:
+    _require(min(delta.head, delta.tail) >= 0 and delta.head + delta.tail <= old, "head/tail")
+    length = delta.head + len(delta.middle) + delta.tail
+    REQUEST.check_size(length)
+    return length
+
+
+def _verify_requests(run: Run) -> None:
+    """Build each request once, from its base's text, and compare its checksum."""
+    built_on: dict[str, list[tuple[str, Capture]]] = defaultdict(list)
+    for step in run.steps.values():
+        if capture := capture_of(step):
+            built_on[capture.base].append((step.id, capture))
+    waiting = [("", *first) for first in built_on[""]]
+    while waiting:
+        base, step_id, capture = waiting.pop()
+        text = capture.request.verified(capture.request.apply(base))
+        if capture.original:
+            capture.original.verified(capture.original.apply(text))
+        waiting += [(text, *later) for later in built_on[step_id]]
+
+
+def _require(holds: object, field: str) -> None:
+    if not holds:
+        raise ToolstepError(
+            f"Its {field} has a value that toolstep cannot use.", f"{field} 的值无法使用。"
+        )

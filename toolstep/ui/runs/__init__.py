@@ -1,0 +1,1 @@
+"""The Runs page: the list, a preview, and ways in and out."""

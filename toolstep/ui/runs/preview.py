@@ -1,0 +1,145 @@
+"""The selected run, and what can be done with it."""
+
+import streamlit as st
+
+from toolstep.core.branch import Branch
+from toolstep.core.run import Run
+from toolstep.core.steps import Capture, capture_of
+from toolstep.core.text import ToolstepError
+from toolstep.core.wire import parsed
+from toolstep.store.runs import Store
+from toolstep.ui import session
+from toolstep.ui.blocks import show_json
+from toolstep.ui.labels import clipped
+from toolstep.ui.provider import provider_label
+from toolstep.ui.run.controls import toasting
+from toolstep.ui.run.transcript import show_transcript
+from toolstep.ui.run.wire import show_repair
+from toolstep.ui.runs.downloads import show_downloads
+from toolstep.ui.runs.listing import select
+from toolstep.ui.stage import pane
+from toolstep.ui.words import plain, say, t
+
+
+def show_run(store: Store, run_id: str) -> None:
+    try:
+        run = _current(store, run_id)
+    except ToolstepError:
+        if not store.is_taken(run_id):  # It was deleted or pruned meanwhile.
+            select(None)
+            st.rerun()
+        _show_delete(store, run_id)
+        raise
+    branch = run.branch()
+    with pane("run"):
+        st.markdown(f"#### {plain(clipped(run.title, 120) or run.id)}", anchors=False)
+        st.caption(plain(" · ".join(_facts(run, branch))))
+        _show_actions(store, run, branch)
+        imported, notes = st.session_state.get("runs_imported", ("", ()))
+        for note in notes if imported == run.id else ():
+            st.info(plain(say(note)))
+        if run.origin == "proxy":
+            _show_traffic(run, branch)
+        show_transcript(branch, f"preview-{run.id}")
+
+
+def _current(store: Store, run_id: str) -> Run:
+    """Only the steps that are new since the last redraw are read."""
+    run: Run | None = st.session_state.get("runs_loaded")
+    if run is None or run.id != run_id:
+        run = st.session_state.runs_loaded = Run(id=run_id)
+    store.sync(run)
+    return run
+
+
+def _facts(run: Run, branch: Branch) -> list[str]:
+    origins = {"proxy": t("captured by the proxy", "由代理捕获"), "import": t("imported", "导入")}
+    setup, leaves = branch.setup, len(run.leaves())
+    facts = [
+        run.id,
+        origins.get(run.origin),
+        provider_label(setup.provider),
+        setup.base_url,
+        clipped(setup.model, 60),
+        t(f"{leaves} branches", f"{leaves} 个分支") if leaves > 1 else "",
+    ]
+    return list(filter(None, facts))
+
+
+def _show_actions(store: Store, run: Run, branch: Branch) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        if st.button(t("Open", "打开"), icon=":material/play_circle:", type="primary"):
+            session.open_in_playground(run.id)
+        about = t("Step through it with no network", "逐步回放，无需联网")
+        if st.button(t("Replay", "回放"), icon=":material/replay:", help=about):
+            session.open_in_playground(run.id, replay=True)
+        with st.popover(t("Export", "导出"), icon=":material/download:"):
+            show_downloads(run, branch, "runs-download")
+        _show_rename(store, run)
+        _show_delete(store, run.id)
+
+
+def _show_rename(store: Store, run: Run) -> None:
+    key = f"runs-rename-{run.id}-{hash(run.title)}"  # A new key closes the popover.
+
+    def rename() -> None:
+        if title := " ".join(st.session_state[f"{key}-title"].split()):
+            store.rename(run.id, title)
+
+    with (
+        st.popover(t("Rename", "重命名"), icon=":material/edit:", key=key),
+        st.form(f"{key}-form", border=False, width=320),
+    ):
+        st.text_input(t("Title", "标题"), run.title[:200], max_chars=200, key=f"{key}-title")
+        st.form_submit_button(t("Save", "保存"), type="primary", on_click=toasting(rename))
+
+
+def _show_delete(store: Store, run_id: str) -> None:
+    def delete() -> None:
+        if st.session_state.get("run") == run_id:
+            st.session_state.runner.stop()
+            session.close_run()
+        store.delete(run_id)
+        select(None)
+        st.session_state.pop("runs_loaded", None)
+
+    key = f"runs-delete-{run_id}"
+    with st.popover(t("Delete", "删除"), icon=":material/delete:", key=key):
+        st.write(t("Delete this run with all its branches?", "删除这条运行记录及其全部分支？"))
+        label = t("Delete for good", "永久删除")
+        st.button(label, type="primary", key=f"{key}-yes", on_click=toasting(delete))
+
+
+def _show_traffic(run: Run, branch: Branch) -> None:
+    """What the app sent beside what was forwarded, by default for the latest repair."""
+    captures = {step.id: capture for step in branch.steps if (capture := capture_of(step))}
+    if not captures:
+        return
+    labels = {id: _label(n, capture) for n, (id, capture) in enumerate(captures.items(), 1)}
+    repaired = [index for index, capture in enumerate(captures.values()) if capture.original]
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            chosen = st.selectbox(
+                t("Request", "请求"),
+                list(captures),
+                max(repaired, default=len(captures) - 1),
+                format_func=labels.__getitem__,
+                label_visibility="collapsed",
+            )
+            whole = st.toggle(t("Side by side", "并排对照"), key="runs-whole")
+        capture, forwarded = captures[chosen], run.request_of(chosen)
+        if not whole:
+            show_repair(capture, forwarded, "runs")
+            return
+        sent = capture.original.apply(forwarded) if capture.original else forwarded
+        bodies = {t("The app sent", "应用发出的"): sent, t("Forwarded", "实际转发的"): forwarded}
+        for index, (column, title) in enumerate(zip(st.columns(2), bodies, strict=True)):
+            with column:
+                st.caption(title)
+                show_json(parsed(bodies[title]), f"runs-body-{index}")
+
+
+def _label(number: int, capture: Capture) -> str:
+    done = t("repaired", "已修复") if capture.original else t("unchanged", "原样转发")
+    request = t(f"Request {number}", f"第 {number} 个请求")
+    return f"{request} · HTTP {capture.status or '—'} · {done}"
