@@ -7,20 +7,20 @@ from toolstep.core.wire import Json, as_list, as_object, as_text
 
 
 def setup_from(request: Json, profile: Profile, base_url: str) -> Setup:
-    """With `messages_from`, the exact client makes the same request of it.
-
-    That client always spells out `stream`, and asks a stream for its usage.
-    """
+    """With `messages_from`, the exact client makes the same request of it, faults and all."""
     model = as_text(request.get("model"))
-    tools = request.get("tools")
-    specs = tuple(ToolSpec(tool, manual=True) for tool in as_list(tools) if isinstance(tool, dict))
+    tools = as_list(request.get("tools"))
+    usable = all(isinstance(tool, dict) for tool in tools)
+    specs = tuple(ToolSpec(tool, manual=True) for tool in tools if usable)
     choice = _choice(request.get("tool_choice")) if specs else None
     thinking, effort = _thinking(request, profile, model)
-    stream = request.get("stream") is True
+    stream = _stream(request)
 
-    covered = {"model": model, "stream": stream} | profile.thinking_fields(model, thinking, effort)
+    covered = {"model": model} | profile.thinking_fields(model, thinking, effort)
+    if stream is not None:
+        covered["stream"] = stream
     if specs:
-        covered["tools"] = [spec.schema for spec in specs]
+        covered["tools"] = tools
     if choice:
         covered["tool_choice"] = request["tool_choice"]
     if stream:
@@ -58,6 +58,12 @@ def _system(request: Json) -> str:
     first = next(iter(as_list(request.get("messages"))), None)
     text = as_text(as_object(first).get("content"))
     return text if first == {"role": "system", "content": text} else ""
+
+
+def _stream(request: Json) -> bool | None:
+    """The setting sends `stream_options` with a stream, and never without one."""
+    stream = request.get("stream")
+    return stream if stream is ("stream_options" in request) else None
 
 
 def _choice(wire: object) -> str | None:

@@ -8,7 +8,7 @@ from toolstep.core.adopt import messages_from, setup_from
 from toolstep.core.run import Run
 from toolstep.core.steps import Exchange, Failure, Message, Settings, Step
 from toolstep.core.text import ToolstepError
-from toolstep.core.wire import Json, calls_of, content_of, loads
+from toolstep.core.wire import Json, as_object, calls_of, content_of, loads
 from toolstep.proxy.chat import Chat
 from toolstep.proxy.memory import Memory
 from toolstep.proxy.places import Conversation, Place
@@ -31,7 +31,7 @@ class Captures:
     def save(self, chat: Chat, outcome: Exchange | Failure) -> Run:
         assert outcome.capture
         forwarded = outcome.capture.request.middle  # Whole, and with credentials masked.
-        request, case = loads(forwarded), chat.case
+        request, case = as_object(loads(forwarded)), chat.case
         setup, messages = setup_from(request, case.profile, case.base_url), messages_from(request)
         conversation = Conversation(self._index.salt, chat.caller.credentials, case.messages)
         places = conversation.places[len(case.messages) - len(messages) :]

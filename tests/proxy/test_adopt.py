@@ -1,0 +1,49 @@
+import pytest
+
+from tests.proxy.running import TOOLS, called, system, user
+from toolstep.clients.request import exact_request
+from toolstep.core.adopt import messages_from, setup_from
+from toolstep.core.branch import Branch
+from toolstep.core.profiles import DEEPSEEK, PROFILES
+from toolstep.core.steps import Message, Settings
+
+FIELDS = [
+    {},
+    {"tools": [], "tool_choice": "auto", "temperature": 0, "user": None},
+    {"tools": TOOLS, "tool_choice": "required", "thinking": {"type": "disabled"}},
+    {"tools": TOOLS, "tool_choice": {"type": "function", "function": {"name": "weather"}}},
+    {"tools": TOOLS, "tool_choice": {"type": "function", "function": {"name": "auto"}}},
+    {"tools": [*TOOLS, 7], "tool_choice": "any"},
+    {"thinking": {"type": "enabled"}, "reasoning_effort": "high"},
+    {"reasoning": {"effort": "low", "exclude": True}, "enable_thinking": False},
+    {"stream": True, "stream_options": {"include_usage": False}},
+    {"stream": True, "stream_options": {"include_usage": True}},
+    {"stream": False, "stream_options": {"include_usage": True}},
+    {"stream": True},
+    {"stream": False},
+    {"stream": "yes", "model": 7},
+    {"messages": [system([{"type": "text", "text": "Hi"}]), system("Two"), user("Hi")]},
+]
+
+
+@pytest.mark.parametrize("fields", FIELDS)
+def test_the_exact_client_sends_an_adopted_request_again(fields):
+    messages = [system("Be brief."), user("Paris?"), *called()]
+    request = {"model": "m", "messages": messages} | fields
+    for profile in PROFILES.values():
+        settings = Settings(setup=setup_from(request, profile, ""))
+        steps = [Message(message=message) for message in messages_from(request)]
+        assert exact_request(Branch([settings, *steps])) == request
+
+
+def test_switches_become_settings():
+    request = {"thinking": {"type": "enabled"}, "reasoning_effort": "max", "tools": TOOLS}
+    setup = setup_from(request, DEEPSEEK, "https://api.deepseek.com/v1")
+    assert (setup.provider, setup.thinking, setup.effort) == ("deepseek", True, "max")
+    assert (setup.extra, setup.tools[0].manual) == ({}, True)
+
+
+def test_another_address_is_a_custom_provider():
+    setup = setup_from({}, PROFILES["kimi"], "https://relay.example/v1")
+    assert (setup.provider, setup.profile.name) == ("custom", "kimi")
+    assert setup.base_url == "https://relay.example/v1"
