@@ -1,0 +1,137 @@
+"""What a lesson's file holds. Its texts are our own, so unlike most they may use Markdown."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
+
+from toolstep.core.limits import decode
+from toolstep.core.setup import Setup
+from toolstep.core.text import Text, ToolstepError
+from toolstep.toolbox.columns import Style
+
+COURSE = Path(__file__).parent / "course"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Experiment:
+    title: Text
+    text: Text
+    told: Text | None = None
+    """What tutorials say, where the installed version does otherwise."""
+    outcome: Text
+    expect: tuple[str | Text, ...]
+    """The outcome as a test can check it: a pattern for each fact that the experiment yields."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snippet(_Experiment):
+    """Python, and what running it prints or raises."""
+
+    kind: Literal["snippet"]
+    code: str
+    question: Text | None = None
+    """With one, the code is given `question`, `model` and the requests that it has `sent`."""
+    tools: tuple[str, ...] = ()
+    thinking: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Definition(_Experiment):
+    """Python in the schema lab: its schema and findings, or the same function in several styles."""
+
+    kind: Literal["definition"]
+    code: str
+    styles: tuple[Style, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant:
+    """A prepared setup. The provider is never part of it."""
+
+    tools: tuple[str, ...] = ()
+    setup: Setup = field(default_factory=Setup)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loop(_Experiment, Variant):
+    """One run to step through."""
+
+    kind: Literal["loop"]
+    question: Text
+    code: str = ""
+    """Defines the tools that are not bundled."""
+    view: Literal["diagram", "code", "request", "objects", "timeline"] = "diagram"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side(Variant):
+    label: Text
+    stepwise: bool = False
+    """Whether the calls of one reply run one after another, as under Step."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(_Experiment):
+    """One question under several setups, side by side."""
+
+    kind: Literal["comparison"]
+    question: Text
+    sides: Annotated[tuple[Side, ...], Field(min_length=2, max_length=4)]
+    view: Literal["transcript", "timeline"] = "transcript"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DoctorPanel(_Experiment):
+    """One of the doctor's experiments on the reasoning_content 400."""
+
+    kind: Literal["doctor"]
+    panel: Literal["reproduce", "fixes"]
+
+
+Experiment = Snippet | Definition | Loop | Comparison | DoctorPanel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise:
+    text: Text
+    experiment: int
+    """The number of the experiment that it starts from."""
+
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    title: Text
+    experiments: tuple[Annotated[Experiment, Field(discriminator="kind")], ...]
+    exercise: Exercise
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.exercise.experiment <= len(self.experiments):
+            raise ValueError(f"the exercise names no experiment from 1 to {len(self.experiments)}")
+
+
+_LESSON = TypeAdapter(Lesson)
+
+
+def read_lesson(path: Path) -> Lesson:
+    try:
+        return _LESSON.validate_python(tomllib.loads(decode(path.read_bytes(), path.name)))
+    except tomllib.TOMLDecodeError as error:
+        fault = str(error)
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
+    raise ToolstepError(
+        f"{path.name} is not a valid lesson ({fault}). Correct the file.",
+        f"{path.name} 不是有效的课程文件（{fault}），请修正。",
+    )
+
+
+@cache
+def course() -> tuple[Lesson, ...]:
+    """Every lesson, in the order of the files' names."""
+    return tuple(map(read_lesson, sorted(COURSE.glob("[0-9]*.toml"))))

@@ -1,0 +1,67 @@
+"""A lesson's prepared setups, made ready for the engine on whichever provider is chosen."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from zlib import crc32
+
+from toolstep.core.text import Language, ToolstepError
+from toolstep.engine.actions import status_of
+from toolstep.engine.job import Kit
+from toolstep.engine.runner import Runner
+from toolstep.experiments.compare import Column
+from toolstep.lessons.lesson import Comparison, Variant
+from toolstep.store.runs import Store
+from toolstep.toolbox.catalog import load_catalog
+from toolstep.toolbox.tool import Tool
+
+
+def tools_named(names: Iterable[str], code: str = "") -> list[Tool]:
+    """From `code` or the bundled tools, even where the user has a tool of the same name."""
+    known = load_catalog(saved=False).tools | (_defined_in(code) if code else {})
+    try:
+        return [known[name] for name in names]
+    except KeyError as missing:
+        raise ToolstepError(
+            f"This lesson needs the tool {missing}. Put it back in tools/.",
+            f"本课需要工具 {missing}，请把它放回 tools/ 目录。",
+        ) from missing
+
+
+@cache
+def _defined_in(code: str) -> dict[str, Tool]:
+    from toolstep.toolbox.loader import load_python
+
+    return load_python(code, f"<lesson {crc32(code.encode())}>", "bundled").tools
+
+
+def kit_for(variant: Variant, chosen: Kit, code: str = "") -> Kit:
+    """Only the provider is taken from `chosen`, so no other setting can sway the outcome."""
+    theirs = chosen.setup
+    setup = replace(
+        variant.setup,
+        provider=theirs.provider,
+        model=theirs.model,
+        base_url=theirs.base_url,
+        borrowed=theirs.borrowed,
+        pace=theirs.pace,
+    )
+    return Kit.offering(tools_named(variant.tools, code), setup, chosen.key)
+
+
+def start_sides(
+    comparison: Comparison, chosen: Kit, store: Store, language: Language
+) -> list[Column]:
+    """Sides run in the background, except that a stepwise one is waited for."""
+    chosen.endpoint()
+    chosen = replace(chosen, setup=replace(chosen.setup, pace=0))  # It would blur the timings.
+    columns = []
+    for side in comparison.sides:
+        kit = kit_for(side, chosen)
+        runner = Runner.new(store, comparison.question[language], kit.setup)
+        columns.append(Column(side.label, runner, kit=kit))
+        if not side.stepwise:
+            runner.start(kit, to_the_end=True)
+        while side.stepwise and status_of(runner.branch) == "paused":
+            runner.step(kit)
+    return columns

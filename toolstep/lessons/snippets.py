@@ -1,0 +1,98 @@
+"""Running a lesson's Python as a console would: a statement that raises does not end it."""
+
+import ast
+from dataclasses import dataclass, replace
+from functools import partial
+from io import StringIO
+from typing import Any
+
+import httpx2
+
+from toolstep.clients.request import option_fields
+from toolstep.clients.transport import Tap, http_clients, route_to
+from toolstep.core.branch import Branch
+from toolstep.core.keys import hide_keys
+from toolstep.core.setup import Setup
+from toolstep.core.text import Language
+from toolstep.core.wire import Json, dumps, loads
+from toolstep.engine.job import Kit
+from toolstep.lessons.lesson import Snippet, Variant
+from toolstep.lessons.runs import kit_for, tools_named
+from toolstep.toolbox.execute import explain
+from toolstep.toolbox.tool import Tool
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    line: int
+    """Where the statement starts."""
+    text: str
+    raised: bool = False
+
+
+def source_of(snippet: Snippet, language: Language) -> str:
+    asked = f"question = {dumps(snippet.question[language])}\n" if snippet.question else ""
+    imports, gap, rest = snippet.code.partition("\n\n")
+    if not imports.startswith(("import ", "from ")):
+        return asked + snippet.code
+    return imports + gap + asked + rest
+
+
+def kit_of(snippet: Snippet, chosen: Kit) -> Kit:
+    setup = Setup(client="chatdeepseek", thinking=snippet.thinking)
+    return kit_for(Variant(tools=snippet.tools, setup=setup), chosen)
+
+
+def run_snippet(snippet: Snippet, chosen: Kit, language: Language) -> list[Output]:
+    from langsmith import tracing_context
+
+    names: dict[str, Any] = {tool.name: _object_of(tool) for tool in tools_named(snippet.tools)}
+    if snippet.question:
+        names |= _model_names(kit_of(snippet, chosen))
+    outputs = []
+    for statement in ast.parse(source_of(snippet, language)).body:
+        # Its own `print`, since redirecting stdout would mix up visitors who click at once.
+        printed = StringIO()
+        names["print"] = partial(print, file=printed)
+        fault = ""
+        try:
+            with tracing_context(enabled=False):
+                exec(compile(ast.Module([statement], []), "<lesson>", "exec"), names)
+        except Exception as error:
+            fault = explain(error)
+        decorators = getattr(statement, "decorator_list", [])
+        line = (decorators or [statement])[0].lineno
+        outputs += [Output(line, printed.getvalue().rstrip()), Output(line, fault, raised=True)]
+    return [replace(output, text=hide_keys(output.text)) for output in outputs if output.text]
+
+
+def _object_of(tool: Tool) -> object:
+    """What the tool's own file binds it to."""
+    names: dict[str, Any] = {}
+    exec(tool.spec.source, names)
+    return names[tool.variable]
+
+
+def _model_names(kit: Kit) -> dict[str, object]:
+    """The stock ChatDeepSeek, on the same guarded route as every other request."""
+    from langchain_deepseek import ChatDeepSeek
+
+    endpoint, sent = kit.endpoint(), list[Json]()
+
+    def send(request: httpx2.Request) -> httpx2.Response:
+        sent.append(loads(request.read()))
+        return Tap(endpoint, route_to(endpoint, kit.setup)).send(request)
+
+    options: dict[str, Any] = {
+        "model": kit.setup.model,
+        "extra_body": option_fields(Branch().under(kit.setup)),
+        "base_url": endpoint.base_url,
+        "api_key": "added-by-the-transport",
+        "http_client": httpx2.Client(transport=httpx2.MockTransport(send)),
+        "http_async_client": http_clients()[1],
+        "http_socket_options": (),
+        "openai_proxy": None,
+        "use_responses_api": False,
+        "max_retries": 0,
+    }
+    return {"model": ChatDeepSeek(**options), "sent": sent}

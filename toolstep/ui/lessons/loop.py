@@ -1,0 +1,102 @@
+"""An experiment that is one run, with Step, Run and Back."""
+
+import streamlit as st
+
+from toolstep.core.branch import Branch
+from toolstep.core.steps import Settings, capture_of
+from toolstep.engine import edits
+from toolstep.engine.actions import status_of
+from toolstep.engine.job import Kit
+from toolstep.engine.runner import Runner
+from toolstep.lessons.claims import run_facts
+from toolstep.lessons.lesson import Loop
+from toolstep.lessons.runs import kit_for, tools_named
+from toolstep.ui import session
+from toolstep.ui.lessons.frame import Frame, show_outcome, show_text
+from toolstep.ui.lessons.full_page import offer_full_page
+from toolstep.ui.run.controls import GRACE, follow, show_controls, show_next, step_buttons
+from toolstep.ui.run.diagram import show_diagram
+from toolstep.ui.run.timeline import show_timeline
+from toolstep.ui.run.transcript import show_transcript
+from toolstep.ui.run.wire import show_objects, show_request
+from toolstep.ui.stage import pane
+from toolstep.ui.words import say, t
+
+
+def show_loop(loop: Loop, frame: Frame) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        lesson = pane(frame.key)
+    with lesson:
+        show_text(loop)
+    kit = kit_for(loop, frame.chosen, loop.code)
+    runner: Runner | None = frame.result
+    busy = bool(runner and runner.job)  # Read first: a job that ends meanwhile then redraws.
+    unasked = Branch([Settings(setup=kit.setup), edits.question(say(loop.question))])
+    branch = runner.branch if runner else unasked
+    with frame.bar:
+        if runner:
+            show_controls(runner, branch, lambda: kit, busy=busy)
+        else:
+            _show_first_controls(loop, frame, kit)
+    offer_full_page(loop, frame)
+    frame.show_provider()
+    ended = runner and not busy and status_of(branch) != "paused"
+    with lesson:
+        if runner and ended:
+            show_outcome(loop, run_facts(runner.run), simulated=frame.simulated)
+        _show_views(loop, runner, branch, frame.key)
+    with right, pane("transcript", autoscroll=True):
+        show_transcript(branch, frame.key)
+        if not busy and status_of(branch) != "answered":
+            show_next(branch)
+        arriving = st.empty()
+    if runner and busy:
+        follow(runner, arriving, branch.tip)
+    elif runner and runner.error:
+        raise runner.error
+
+
+def _show_first_controls(loop: Loop, frame: Frame, kit: Kit) -> None:
+    """The run is saved at the first click, so that leafing through lessons leaves none behind."""
+
+    def begin(to_the_end: bool) -> None:
+        if frame.result is None:
+            kit.endpoint()
+            runner = Runner.new(session.store(), say(loop.question), kit.setup)
+            frame.keep(runner)
+            runner.start(kit, to_the_end=to_the_end)
+            runner.wait(GRACE)
+
+    step_buttons(frame.key, step=lambda: begin(False), run=lambda: begin(True), back=None)
+
+
+def _show_views(loop: Loop, runner: Runner | None, branch: Branch, key: str) -> None:
+    titles = {
+        "diagram": t("The loop", "循环"),
+        "code": t("Tools", "工具"),
+        "request": t("Request", "请求"),
+        "objects": t("LangChain objects", "LangChain 对象"),
+        "timeline": t("Timeline", "时间线"),
+    }
+    diagram, code, request, objects, timeline = st.tabs(
+        list(titles.values()), default=titles[loop.view], key=f"{key}-view", on_change="rerun"
+    )
+    with diagram:
+        show_diagram(branch)
+    with code:
+        st.code("\n\n\n".join(tool.definition for tool in tools_named(loop.tools, loop.code)))
+    if request.open:
+        with request:
+            sent = [step.id for step in branch.steps if capture_of(step)][-2:]
+            if runner and sent:
+                previous = runner.run.request_of(sent[0]) if len(sent) > 1 else ""
+                show_request(runner.run.request_of(sent[-1]), previous, f"{key}-request")
+            else:
+                st.caption(t("Nothing has been sent yet.", "还没有发出请求。"))
+    if objects.open:
+        with objects:
+            show_objects(branch, f"{key}-objects")
+    if timeline.open:
+        with timeline:
+            show_timeline(branch, f"{key}-timeline")

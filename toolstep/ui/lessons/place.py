@@ -1,0 +1,97 @@
+"""Where the reader is in the course, and the ways to move. The address keeps the place."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from toolstep.lessons.lesson import Experiment, Lesson, course
+from toolstep.ui.address import keep_in_address
+from toolstep.ui.words import say, t
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    number: int
+    part: int
+    """An experiment's number, or one more than the last for the recap."""
+
+    @property
+    def lesson(self) -> Lesson:
+        return course()[self.number - 1]
+
+    @property
+    def experiment(self) -> Experiment | None:
+        experiments = self.lesson.experiments
+        return experiments[self.part - 1] if self.part <= len(experiments) else None
+
+
+def _places() -> list[Place]:
+    return [
+        Place(number, part)
+        for number, lesson in enumerate(course(), 1)
+        for part in range(1, len(lesson.experiments) + 2)
+    ]
+
+
+def current_place() -> Place:
+    """A link to a part that is not there leads to the start of its lesson, or of the course."""
+    known = {(str(place.number), str(place.part)): place for place in _places()}
+    number, part = st.query_params.get("lesson", ""), st.query_params.get("part", "")
+    linked = known.get((number, part)) or known.get((number, "1"))
+    place: Place = linked or st.session_state.get("lesson_place", Place(1, 1))
+    _go(place)
+    return place
+
+
+def _go(place: Place) -> None:
+    st.session_state.lesson_place = place
+    keep_in_address("lesson", str(place.number))
+    keep_in_address("part", str(place.part) if place.part > 1 else None)
+
+
+def show_contents(place: Place) -> None:
+    lessons = {number: f"{number}. {say(each.title)}" for number, each in enumerate(course(), 1)}
+    titles = [say(experiment.title) for experiment in place.lesson.experiments]
+    parts = dict(enumerate([*titles, t("Recap", "小结")], 1))
+    part_key = f"lesson-part-{place.number}"
+    st.session_state.update({"lesson-number": place.number, part_key: place.part})
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.selectbox(
+            t("Lesson", "课程"),
+            lessons,
+            format_func=lessons.__getitem__,
+            key="lesson-number",
+            on_change=lambda: _go(Place(st.session_state["lesson-number"], 1)),
+            label_visibility="collapsed",
+            width=330,
+        )
+        st.segmented_control(
+            t("Experiment", "实验"),
+            parts,
+            format_func=parts.__getitem__,
+            key=part_key,
+            on_change=lambda: _go(Place(place.number, st.session_state[part_key])),
+            required=True,
+            size="small",
+            label_visibility="collapsed",
+        )
+
+
+def show_turners(place: Place) -> None:
+    """On the keys that a presentation remote sends."""
+    places = _places()
+    here = places.index(place)
+    turners = [
+        ("previous", t("Previous", "上一页"), "PageUp", here - 1),
+        ("next", t("Next", "下一页"), "PageDown", here + 1),
+    ]
+    with st.container(horizontal=True, gap="xsmall", width="content", wrap=False):
+        for name, text, shortcut, index in turners:
+            st.button(
+                text,
+                f"turn-{name}",
+                icon=f":material/chevron_{'right' if index > here else 'left'}:",
+                shortcut=shortcut,
+                disabled=not 0 <= index < len(places),
+                on_click=lambda index=index: _go(places[index]),
+            )

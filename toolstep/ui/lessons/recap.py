@@ -1,0 +1,19 @@
+"""A lesson's last page: what its experiments showed, and one thing to try."""
+
+import streamlit as st
+
+from toolstep.lessons.lesson import Lesson
+from toolstep.ui.lessons.frame import Frame
+from toolstep.ui.lessons.full_page import offer_full_page
+from toolstep.ui.stage import pane
+from toolstep.ui.words import say, t
+
+
+def show_recap(lesson: Lesson, frame: Frame) -> None:
+    with pane(frame.key):
+        st.subheader(say(lesson.title), anchor=False)
+        st.markdown("\n".join(f"1. {say(each.outcome)}" for each in lesson.experiments))
+        with st.container(border=True, key="exercise"):
+            st.markdown(f":primary[**{t('Try this', '动手试试')}**]  \n{say(lesson.exercise.text)}")
+            start = lesson.experiments[lesson.exercise.experiment - 1]
+            offer_full_page(start, Frame(frame.key, st.container(), frame.chosen))
