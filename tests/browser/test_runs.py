@@ -108,8 +108,6 @@ def test_an_imported_request_keeps_its_fault_and_goes_on_in_the_playground(url, 
     expect(preview(page)).to_contain_text("goes on with the simulator")
     click(page, "Open")
     expect(transcript(page)).to_contain_text("The next request should be refused")
-    page.get_by_text("More settings").click()
-    expect(page.get_by_text("Streaming")).to_be_visible()
     settle(page)
     control(page, "step").click()
     expect(transcript(page)).to_contain_text("HTTP 400")
@@ -117,6 +115,15 @@ def test_an_imported_request_keeps_its_fault_and_goes_on_in_the_playground(url, 
     assert json.loads(run.request_of(run.cursor)) == json.loads(
         (PASTES / "01-body.json").read_bytes()
     )
+
+
+def test_the_settings_show_for_a_request_that_says_nothing_of_streaming(url, visit):
+    page = visit(url)
+    click(page, "Import")
+    paste(page, '{"model": "deepseek-flash", "messages": [{"role": "user", "content": "hi"}]}')
+    click(page, "Open")
+    page.get_by_text("More settings").click()
+    expect(page.get_by_label("Iteration cap")).to_have_value("10")
 
 
 def test_each_export_downloads_and_the_json_imports_again(url, visit):

@@ -92,10 +92,11 @@ def test_a_taken_id_is_replaced_even_if_another_owner_has_it(archive):
     assert Store.at_home().load(before.id) == before
 
 
-def test_a_file_that_an_editor_saved_again_imports_the_same(archive):
+def test_a_file_saved_again_or_pasted_in_markdown_imports_the_same(archive):
     saved = "\ufeff" + json.dumps(archive, indent=4, sort_keys=True).replace("\n", "\r\n")
-    run = import_text(Store.in_memory(), saved).run
-    assert run.steps == Store.at_home().load(archive["id"]).steps
+    for text in (saved, f"My run:\n```json\n{saved[1:]}\n```\n"):
+        run = import_text(Store.in_memory(), text).run
+        assert run.steps == Store.at_home().load(archive["id"]).steps
 
 
 @pytest.mark.parametrize(

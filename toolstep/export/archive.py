@@ -34,7 +34,7 @@ def is_archive(text: str) -> bool:
 
 def from_json(text: str) -> Run:
     """Raises unless every page can draw the run and go on with it."""
-    archive = as_object(loads(text))
+    archive = as_object(loads(text[text.find("{") : text.rfind("}") + 1]))  # It may be fenced.
     version, steps = archive.get("version"), archive.get("steps")
     if isinstance(version, int) and version > VERSION:
         raise ToolstepError(

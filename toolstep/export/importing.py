@@ -11,7 +11,7 @@ from toolstep.core.settings import check_address, configured_key
 from toolstep.core.setup import Setup
 from toolstep.core.steps import Message, Settings, Step, new_id
 from toolstep.core.text import Text, ToolstepError
-from toolstep.core.wire import Json, as_list, as_text, content_of
+from toolstep.core.wire import Json, as_text, content_of
 from toolstep.doctor.check import check
 from toolstep.doctor.infer import infer_profile
 from toolstep.doctor.paste import Paste, read_paste
@@ -45,7 +45,7 @@ def import_text(store: Store, text: str) -> Imported:
     """Save `text` as a new run. Nothing that is already saved changes."""
     INPUT.check(text)
     if archive.is_archive(text):
-        imported = Imported(archive.from_json(text.removeprefix("\ufeff")))
+        imported = Imported(archive.from_json(text))
     else:
         imported = from_paste(read_paste(text))
     if store.is_taken(imported.run.id):
@@ -83,28 +83,15 @@ def from_paste(paste: Paste) -> Imported:
 
 
 def _setup(request: Json, url: str, iterations: int) -> Setup:
-    """Fields that no setting would send just so stay extras, which go out as they came."""
     if url:
         check_address(url)
     profile = infer_profile(url, as_text(request.get("model")))
-    request = {"model": profile.default_model} | request
-    odd = [] if _streams_as_we_do(request) else ["stream", "stream_options"]
-    if not all(isinstance(tool, dict) for tool in as_list(request.get("tools"))):
-        odd.append("tools")
-    setup = setup_from({name: request[name] for name in request if name not in odd}, profile, url)
+    setup = setup_from({"model": profile.default_model} | request, profile, url)
     return replace(
         setup,
-        stream=None if "stream" in odd else setup.stream,
-        extra=setup.extra | {name: request[name] for name in odd if name in request},
         keep_forcing=setup.keep_forcing and iterations > 0,
         max_iterations=setup.max_iterations + iterations,
     )
-
-
-def _streams_as_we_do(request: Json) -> bool:
-    if request.get("stream") is True:
-        return request.get("stream_options") == {"include_usage": True}
-    return request.get("stream") is False and "stream_options" not in request
 
 
 def _suits_the_simulator(setup: Setup, request: Json) -> bool:
