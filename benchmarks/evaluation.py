@@ -110,6 +110,7 @@ def responsiveness(folder: Path, provider: str) -> None:
         page = browser.new_page(locale="en-US")
         page.goto(f"{app}/compare?view=evaluate")
         page.locator("input[type=file]").set_input_files(suite)
+        page.get_by_text("300 requests").wait_for()
         for name, value in {"At once": AT_ONCE, "Trials each": TRIALS // len(CASES)}.items():
             page.get_by_label(name).fill(str(value))
             page.keyboard.press("Enter")

@@ -84,7 +84,9 @@ def test_a_cell_opens_its_trials_and_an_edit_gives_a_paired_change(app, visit):
     says(page, "Time in Rome? #1")
     says(page, "Thinking: ")
     page.get_by_text("Edit a description").click()
-    choose(page, "Tool", "get_time")
+    page.get_by_test_id("stMain").get_by_role("combobox", name="Tool").click()
+    page.get_by_role("option", name="get_time").click()
+    settle(page)
     page.get_by_label("The description to try").fill("Tell whether a city is foggy.")
     click(page, "Start")
     says(page, "3 paired questions")
@@ -122,3 +124,20 @@ def test_a_visitor_pays_on_a_click_stops_resumes_and_is_seen_by_nobody(provider,
         stranger = visit(page.url)
         says(stranger, "There is no evaluation")
         expect(stranger.get_by_text("Results of")).to_have_count(0)
+
+
+def test_an_edit_in_the_table_outlasts_a_visit_to_another_page(app, visit):
+    page = visit(app + EVALUATE)
+    says(page, "72 requests")
+    page.get_by_test_id("stDataFrame").dblclick(position={"x": 200, "y": 50}, delay=50)
+    page.locator("#portal textarea").fill("Is Paris foggy?")
+    page.keyboard.press("Enter")
+    page.wait_for_timeout(500)  # The table sends its edits after a pause.
+    settle(page)
+    page.get_by_role("link", name="Playground").click()
+    says(page, "Ask a question")
+    page.get_by_role("link", name="Compare").click()
+    says(page, "72 requests")
+    with page.expect_download() as download:
+        click(page, "Save as CSV")
+    assert b'"Is Paris foggy?","get_weather"' in Path(download.value.path()).read_bytes()

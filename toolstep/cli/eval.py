@@ -91,10 +91,12 @@ def _baseline(saved: Evaluations, name: str, plan: Plan) -> Evaluation:
 
 
 def _follow(batch: Batch) -> None:
-    evaluation = batch.evaluation
+    evaluation, told = batch.evaluation, len(batch.evaluation.trials)
     try:
         while not batch.wait(2 if sys.stderr.isatty() else 15):
-            note(f"{len(evaluation.trials):,} / {evaluation.plan.requests:,}")
+            if told != len(evaluation.trials):
+                told = len(evaluation.trials)
+                note(f"{told:,} / {evaluation.plan.requests:,}")
     except KeyboardInterrupt:
         batch.stop()
         note(t("Stopping. The same command resumes.", "正在停止。再次执行同一命令即可续跑。"))

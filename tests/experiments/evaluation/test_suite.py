@@ -19,6 +19,7 @@ CASES = (Case("Rain, or shine?", ("a", "b")), Case("你好"))
         '\ufeff"Question","Expected tools"\r\n"Rain, or shine?","a, b"\r\n\r\n,\r\n你好,\r\n',
         "sep=;\nMy suite;;\n\nid;EXPECTED;question;note\n1;a|b;Rain, or shine?;x\n2;;你好\n",
         "问题\t期望工具\t\rRain, or shine?\ta、b\t\r问题\t期望工具\t\r 你好 \t\t",
+        "问题，期望工具\nRain,\xa0or shine?，ａ；ｂ。\n你好，",
         'question, expected\n"Rain, or shine?", "a;b"\n你好, \n',
     ],
 )

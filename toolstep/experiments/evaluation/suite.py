@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from importlib.resources import files
 from typing import Any
+from unicodedata import normalize
 
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import Json, dumps, parsed
@@ -30,7 +31,7 @@ _HEADINGS = {heading: name for name, text in COLUMNS.items() for heading in (tex
     "expectedargs": "arguments",
     "args": "arguments",
 }
-_NAME = re.compile(r"[^\s,;|+，、；]+")
+_NAME = re.compile(r"[^\s,;|+、]+")
 # A spreadsheet reads these as a formula, and an apostrophe before them as text.
 _FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
 
@@ -74,8 +75,13 @@ def _case(number: int, row: Mapping[str, str]) -> Case:
             'the arguments must be a JSON object such as {"city": "Rome"}, or a list of them.',
             '期望参数应为 JSON 对象（如 {"city": "杭州"}）或对象的列表。',
         )
-    expected, forbidden = (tuple(_NAME.findall(row[name])) for name in ("expected", "forbidden"))
+    expected, forbidden = _names(row["expected"]), _names(row["forbidden"])
     return Case(row["question"], expected, forbidden, tuple(filter(None, arguments)))
+
+
+def _names(cell: str) -> tuple[str, ...]:
+    """Also when they were typed in full-width letters, or ended like a sentence."""
+    return tuple(_NAME.findall(normalize("NFKC", cell).rstrip(".。")))
 
 
 def read_suite(text: str) -> tuple[Case, ...]:
@@ -153,7 +159,7 @@ def _guarded(cell: str) -> str:
 
 
 def _unguarded(cell: str | None) -> str:
-    cell = (cell or "").strip()
+    cell = (cell or "").replace("\N{NO-BREAK SPACE}", " ").strip()
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 

@@ -62,6 +62,10 @@ def errors_told(errors: Sequence[Trial]) -> list[Text]:
 def change_told(change: Paired) -> Text:
     points, count = f"{change.change * 100:+.1f}", change.questions
     better, worse = len(change.better), len(change.worse)
+    if not (better or worse):
+        return Text(
+            f"None of the {count} paired questions moved.", f"{count} 个配对问题都没有变化。"
+        )
     across, within = _p(change.p_questions), _p(change.p_trials)
     verdicts = {
         "real": Text(

@@ -116,7 +116,7 @@ def _own_settings(setup: Setup, setups: Sequence[Setup]) -> list[str]:
     def value(name: str) -> str:
         return _own_tools(setup, setups) if name == "tools" else value_of(setup, name)
 
-    return [plain(f"{label(name)}: {value(name)}") for name in differing_settings(setups)]
+    return [plain(label(name) + t(": ", "：") + value(name)) for name in differing_settings(setups)]
 
 
 def _own_tools(setup: Setup, setups: Sequence[Setup]) -> str:

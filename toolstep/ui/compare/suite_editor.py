@@ -15,6 +15,7 @@ from toolstep.experiments.evaluation.suite import (
     sample_suite,
     write_suite,
 )
+from toolstep.ui import session
 from toolstep.ui.words import plain, say, t
 
 
@@ -74,9 +75,14 @@ def _load() -> None:
 
 
 def _use(cases: Sequence[Case]) -> None:
-    """Show another suite. Unless the tools on offer cover it, offer the ones that it names."""
-    named = dict.fromkeys(name for case in cases for name in case.expected + case.forbidden)
-    if not named.keys() <= set(st.session_state.get("evaluated_tools", ())):
-        st.session_state.evaluated_tools = list(named)
+    """Show another suite, and offer the tools that it names unless they are on offer already."""
+    names = {name.lower() for case in cases for name in case.expected + case.forbidden}
+    tools = session.tools().values()
+    named = [tool for tool in tools if tool.name.lower() in names]
+    if not {tool.name for tool in named} <= set(st.session_state.get("evaluated_tools", ())):
+        # A user's other tools come along, since they are what the named ones get confused with.
+        origins = {tool.origin for tool in named} - {"bundled"}
+        offered = (tool for tool in tools if tool in named or tool.origin in origins)
+        st.session_state.evaluated_tools = [tool.name for tool in offered]
     st.session_state.suite_rows = [case.row() for case in cases]
     st.session_state.suite_version = st.session_state.get("suite_version", 0) + 1
