@@ -242,3 +242,17 @@ def test_any_text_gets_a_diagnosis_or_a_clear_refusal(text):
         assert error.text.en.startswith("No request")
     else:
         assert diagnosis.findings or not diagnosis.paste.partial
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["curl x -d {quoted}", "curl x --data-raw {quoted}", "curl x -d @- <<'JSON'\n{body}\nJSON"],
+)
+@pytest.mark.parametrize(
+    "content", ['say "hi"', "it's", "C:\\new\\table", "two\nlines", '{"a": "b"}']
+)
+def test_a_curl_body_reads_as_the_shell_passes_it(form, content):
+    request = {"model": "deepseek-flash", "messages": [{"role": "user", "content": content}]}
+    body = json.dumps(request)
+    paste = read_paste(form.format(body=body, quoted=shlex.quote(body)))
+    assert (paste.request, paste.partial) == (request, False)

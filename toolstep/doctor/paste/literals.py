@@ -13,7 +13,8 @@ GAP = "<missing from the paste>"
 
 _QUOTED = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
 _START = re.compile(
-    r"""(?<!\\)(?P<quoted>b?["'])(?=(?:\s|\\n)*+[\[{])"""
+    r"(?P<verbatim>(?<!\S)(?:-d|--data[\w-]{0,9}|--json)[ =]?')"
+    r"""|(?<![\\\w])(?P<quoted>b?["'])(?=(?:\s|\\n)*+[\[{])"""
     r"|(?<![\w.])(?P<variable>\w++)(?:: [\w.]++\[[\w., \[\]]{1,60}?)?[ \t]*+=[ \t]*+"
     r"(?=[\[{]|[\"'][\w:/.-]*+[\"'])"
     r"|(?<![\w.])[\w.]++\(|[\[{]"
@@ -55,8 +56,10 @@ def literals(text: str) -> Iterator[Any]:
     """Each outermost literal or call. One that breaks off is kept, with a GAP where it broke."""
     reader = _Reader(text)
     while start := _START.search(text, reader.at):
-        if start["quoted"]:
-            # Only a shell or a language knows if its escapes count, so it is read both ways.
+        if start["verbatim"]:  # Inside a shell's single quotes, a backslash is itself.
+            reader.at = start.end()
+        elif start["quoted"]:
+            # Elsewhere its escapes may or may not count, so it is read both ways.
             if string := _STRING.match(text, start.start()):
                 yield _unquote(string[0].removeprefix("b"), binary=string[0][0] == "b")
             reader.at = start.end()
