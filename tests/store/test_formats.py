@@ -37,3 +37,11 @@ def test_an_export_of_every_format_imports(version):
     store = Store.in_memory()
     import_text(store, (SAMPLES / f"export-{version}.json").read_text("utf-8"))
     assert_holds_the_sample(store)
+
+
+def test_only_the_migrations_that_a_file_lacks_are_applied(tmp_path):
+    path = Path(shutil.copy(SAMPLES / "database-1.db", tmp_path))
+    database = Database(path, [*MIGRATIONS, ("ALTER TABLE runs ADD note TEXT DEFAULT 'new'",)])
+    assert_holds_the_sample(Store(database))
+    with database.reading() as db:
+        assert db.execute("SELECT note FROM runs").fetchall() == [("new",)]

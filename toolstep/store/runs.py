@@ -35,12 +35,12 @@ MIGRATIONS = [
             run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, id TEXT NOT NULL,
             body TEXT NOT NULL)""",
         "CREATE INDEX steps_by_run ON steps (run)",
+        # A search then reads what was said, and not the far larger responses around it.
+        f"CREATE INDEX steps_by_words ON steps (run, {_WORDS})",
         """CREATE TABLE claims (
             run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
             pid INTEGER NOT NULL, born REAL NOT NULL, calls TEXT NOT NULL) WITHOUT ROWID""",
     ),
-    # A search then reads what was said, and not the far larger responses around it.
-    (f"CREATE INDEX steps_by_words ON steps (run, {_WORDS})",),
 ]
 
 
