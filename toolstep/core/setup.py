@@ -96,7 +96,9 @@ class Setup:
 
     @property
     def thinks(self) -> bool:
-        return self.profile.thinks_by_default if self.thinking is None else self.thinking
+        """Whether the model will think, which some do whatever they are asked."""
+        switch = self.profile.thinking_fields(self.model, self.thinking, self.effort)
+        return self.profile.thinks({"model": self.model} | self.extra | switch)
 
     @property
     def forces_a_call(self) -> bool:

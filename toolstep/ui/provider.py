@@ -82,7 +82,8 @@ def _choose_key_and_model() -> None:
         **bound("key", "", lambda key: session.keep_key(session.draft(), key)),
     )
     listed = st.session_state.setdefault("models", {})
-    if endpoint and endpoint not in listed and not setup.profile.default_model:
+    # An address can come from an import, so it is called only on a click.
+    if endpoint and endpoint not in listed and not (setup.model or setup.base_url):
         _fetch_models()
     models, unlisted = listed.get(endpoint, ([], None))
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):

@@ -73,9 +73,12 @@ def _current(spec: ToolSpec, tool: Tool | None) -> ToolSpec:
     """Follow an edit to a tool's code, but never run our tool for a stranger with the same name."""
     if tool is None:
         return replace(spec, manual=True)
-    if spec.schema == tool.spec.schema or spec.source not in ("", tool.spec.source):
+    if spec.schema == tool.spec.schema:
         return tool.spec
-    return replace(spec, manual=not spec.source)
+    if spec.source and spec.source == tool.spec.source:  # Only its description was edited.
+        return replace(spec, manual=False)
+    imported = "runner" in st.session_state and st.session_state.runner.run.origin != "user"
+    return tool.spec if spec.source and not imported else replace(spec, manual=True)
 
 
 def open_runner() -> Runner | None:
@@ -104,6 +107,13 @@ def close_run() -> None:
     for name in ("run", "runner", "replay"):
         st.session_state.pop(name, None)
         st.query_params.pop(name, None)
+
+
+def start_afresh() -> None:
+    """Keep the settings, except what only an imported request brought."""
+    close_run()
+    setup = draft()
+    change(extra={}, tool_choice=setup.tool_choice or "auto", thinking=setup.thinks)
 
 
 def open_in_playground(run_id: str, *, replay: bool = False, lend: Iterable[Tool] = ()) -> NoReturn:

@@ -38,7 +38,7 @@ def show_bar(runner: Runner | None, branch: Branch, *, busy: bool) -> None:
             whatif.show_menu(runner, branch)
             _show_branches(runner)
         if runner:
-            st.button(t("New", "新建"), on_click=session.close_run)
+            st.button(t("New", "新建"), on_click=session.start_afresh)
     controls.chat_input(
         t("Ask something", "输入问题"),
         key="question",

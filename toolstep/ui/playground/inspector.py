@@ -15,6 +15,7 @@ from toolstep.ui.playground.schemas import open_side_by_side, show_schemas
 from toolstep.ui.run import wire
 from toolstep.ui.run.timeline import show_timeline
 from toolstep.ui.run.transcript import placed
+from toolstep.ui.runs.downloads import show_downloads
 from toolstep.ui.words import plain, t
 
 _NEXT = "next"
@@ -56,6 +57,7 @@ def show_inspector(run: Run, branch: Branch) -> None:
             show_timeline(branch, "timeline")
         elif name == "share":
             show_link(branch)
+            show_downloads(run, run.branch(), "share")
         else:
             _show_exchange(run, branch, name)
 

@@ -11,7 +11,7 @@ from toolstep.core.steps import Settings
 from toolstep.engine.advice import forecast
 from toolstep.engine.edits import question
 from toolstep.ui import session
-from toolstep.ui.labels import FAULTS, label
+from toolstep.ui.labels import FAULTS, label, value_of
 from toolstep.ui.provider import bound, choose_provider
 from toolstep.ui.words import plain, say, t
 
@@ -21,7 +21,7 @@ _MODES = ("auto", "none", "required", "named")
 def show_sidebar() -> None:
     with st.sidebar:
         choose_provider()
-        st.toggle(label("thinking"), **bound("thinking", session.draft().thinks))
+        _choose_thinking()
         _choose_tool_choice()
         _warn_of_conflict()
         _choose_tools()
@@ -36,6 +36,13 @@ def show_sidebar() -> None:
             with failures:
                 _faults()
                 _protection()
+
+
+def _choose_thinking() -> None:
+    setup = session.draft()
+    fixed = replace(setup, thinking=True).thinks == replace(setup, thinking=False).thinks
+    about = t("This model has no thinking switch.", "这个模型不能切换思考模式。") if fixed else None
+    st.toggle(label("thinking"), help=about, disabled=fixed, **bound("thinking", setup.thinks))
 
 
 def _choose_tool_choice() -> None:
@@ -126,8 +133,10 @@ def _more_settings() -> None:
             **bound("effort"),
         )
     st.text_area(label("system"), **bound("system"))
-    st.toggle(label("stream"), **bound("stream"))
+    st.toggle(label("stream"), **bound("stream", bool(setup.stream)))
     st.number_input(label("max_iterations"), min_value=1, **bound("max_iterations"))
+    if setup.extra:
+        st.caption(plain(f"{label('extra')}: {value_of(setup, 'extra')}"))
     if setup.provider == "simulator":
         about = t(
             "The hosted API often does, which hides a missing reasoning_content.",
