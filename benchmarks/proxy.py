@@ -10,10 +10,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
-from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -22,7 +22,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from benchmarks.inputs import history
+from benchmarks.inputs import history, store_in
 from benchmarks.report import report
 from toolstep.core.wire import Json, ToolCall, dumps, loads
 
@@ -35,7 +35,8 @@ _TOOLS = [
 ]
 _KEY = f"sk-{secrets.token_hex(32)}"
 """LiteLLM does not start without a key of its own."""
-_conversations = count()
+_asked: Counter[int] = Counter()
+"""How many conversations went to each port."""
 
 
 async def provider(scope: Scope, receive: Receive, send: Send) -> None:
@@ -97,7 +98,8 @@ def _converse(
     before = history(earlier)
     with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
         for _ in range(conversations):
-            asked = [*before, {"role": "user", "content": f"Tea in lot {next(_conversations)}?"}]
+            _asked[port] += 1
+            asked = [*before, {"role": "user", "content": f"Tea in lot {_asked[port]}?"}]
             for messages in (asked, [*asked, dropped, result]):
                 body = dumps(fields | {"messages": messages}).encode()
                 start = time.perf_counter()
@@ -128,9 +130,20 @@ def _memory(port: int, process: psutil.Process) -> None:
     for conversations in (1000, 4000):
         if not all(repaired for _, repaired in _converse(port, conversations, 8, stream=False)):
             raise RuntimeError("A request reached the provider without its reasoning.")
-        megabytes.append(process.memory_info().rss / 2**20)
+        family = [process, *process.children(recursive=True)]
+        megabytes.append(sum(each.memory_info().rss for each in family) / 2**20)
     early, late = megabytes
     report("Memory after 10,000 requests", late, early, "after 2,000", at_most=1.1, unit="MB")
+
+
+def _captured(folder: Path, expected: int) -> None:
+    """The figures count only if every conversation through our proxy was saved as one run."""
+    store, deadline = store_in(folder), time.monotonic() + 60
+    while (saved := len(store.summaries())) < expected and time.monotonic() < deadline:
+        time.sleep(0.5)
+    if saved != expected:
+        raise RuntimeError(f"{saved} runs were saved for {expected} conversations.")
+    print(f"Captured: {saved:,} conversations, each as one run")
 
 
 def _litellm(folder: Path, upstream: str) -> list[str] | None:
@@ -152,7 +165,7 @@ def _litellm(folder: Path, upstream: str) -> list[str] | None:
 
 def main() -> None:
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         uvicorn = [sys.executable, "-m", "uvicorn", "--lifespan", "off", "--no-access-log"]
         direct, _ = stack.enter_context(_server([*uvicorn, "benchmarks.proxy:provider"], folder))
         upstream = f"http://127.0.0.1:{direct}/v1"
@@ -170,6 +183,7 @@ def main() -> None:
         else:
             print("SKIPPED the comparison: LITELLM_ENV names no environment with litellm[proxy].")
         _memory(ours, process)
+        _captured(folder, _asked[ours])
 
 
 if __name__ == "__main__":

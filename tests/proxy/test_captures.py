@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
+import psutil
 import pytest
 from starlette.applications import Starlette
 from starlette.responses import Response
@@ -13,19 +14,17 @@ from starlette.routing import Route
 from tests.provider import call, error, reply, stream
 from tests.proxy.running import called, captured, listening, proxy_to, said, system, user
 from toolstep.clients.request import exact_request
-from toolstep.core.profiles import DEEPSEEK
+from toolstep.core.reply import read_reply
 from toolstep.core.settings import home
 from toolstep.core.steps import Exchange
-from toolstep.doctor.rule import Case
 from toolstep.engine.actions import WaitForResult, next_action
 from toolstep.engine.edits import question, supplied
 from toolstep.engine.job import Kit
 from toolstep.engine.runner import Runner
 from toolstep.proxy.caller import Caller
 from toolstep.proxy.captures import Captures
-from toolstep.proxy.chat import Chat
 from toolstep.proxy.memory import Memory
-from toolstep.proxy.passage import Passage, step_of
+from toolstep.proxy.passage import Passage
 from toolstep.proxy.recorder import Recorder
 from toolstep.store.runs import Store
 
@@ -38,9 +37,9 @@ def kinds(run):
 
 def passage(text):
     request = {"model": "deepseek-flash", "messages": [user(text)]}
-    chat = Chat(Case(request, DEEPSEEK), Caller(()), json.dumps(request).encode(), None)
-    chat.hear(reply("ok").body.encode())
-    return Passage("POST", "/chat/completions", chat.caller, chat=chat, status=200)
+    body, response = json.dumps(request).encode(), reply("ok").body.encode()
+    chat = {"provider": "deepseek", "sent": body, "forwarded": body, "response": response}
+    return Passage("POST", "", "/chat/completions", Caller(()), status=200, **chat)
 
 
 def test_a_conversation_is_one_run_across_a_restart_with_both_requests(provider):
@@ -141,7 +140,8 @@ def test_an_unusable_data_folder_fails_no_request_and_no_repair(provider):
         app.chat(user("Paris?"))
         assert app.chat(user("Paris?"), *called()).status_code == 200
     assert provider.requests[1]["messages"][1]["reasoning_content"] == "real"
-    assert "Not captured. Cannot use" in app.log[-1]
+    assert "Cannot use" in app.log[-1]
+    assert app.log[-1].endswith("Not captured.")
 
 
 def test_locked_files_hold_up_no_request_and_the_backlog_is_saved_at_exit(provider):
@@ -164,9 +164,21 @@ def test_locked_files_hold_up_no_request_and_the_backlog_is_saved_at_exit(provid
 def test_a_full_backlog_drops_captures_and_says_so():
     log, store = [], Store.at_home()
     recorder = Recorder(lambda line: log.append(line.en), backlog_bytes=1)
-    with store.database.reading():
+    with store.database.writing():
         for text in ("kept", "dropped"):
             recorder.submit(passage(text))
+    recorder.close()
+    assert [run.title for run in captured()] == ["kept"]
+    assert "Not captured" in log[0]
+
+
+def test_a_scribe_that_dies_costs_one_capture_and_is_replaced():
+    log, others = [], set(psutil.Process().children(recursive=True))
+    recorder = Recorder(lambda line: log.append(line.en))
+    for scribe in set(psutil.Process().children(recursive=True)) - others:
+        scribe.kill()
+    for text in ("lost", "kept"):
+        recorder.submit(passage(text))
     recorder.close()
     assert [run.title for run in captured()] == ["kept"]
     assert "Not captured" in log[0]
@@ -178,7 +190,8 @@ def test_pruning_keeps_to_the_limit_and_spares_what_the_user_touched():
 
     def capture(text):
         one = passage(text)
-        return captures.save(one.chat, step_of(one, one.chat))
+        answer = read_reply(one.response)
+        return captures.save(one, answer, one.step(answer))
 
     store.rename(capture("first").id, "renamed")
     store.append(capture("continued"), question("More?"))

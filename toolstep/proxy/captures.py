@@ -5,12 +5,14 @@ from contextlib import suppress
 from functools import lru_cache
 
 from toolstep.core.adopt import messages_from, setup_from
+from toolstep.core.profiles import profile_named
+from toolstep.core.reply import Reply
 from toolstep.core.run import Run
 from toolstep.core.steps import Exchange, Failure, Message, Settings, Step
 from toolstep.core.text import ToolstepError
-from toolstep.core.wire import Json, as_object, calls_of, content_of, loads
-from toolstep.proxy.chat import Chat
+from toolstep.core.wire import Json, as_list, as_object, calls_of, content_of, loads
 from toolstep.proxy.memory import Memory
+from toolstep.proxy.passage import Passage
 from toolstep.proxy.places import Conversation, Place
 from toolstep.store.runs import Store
 
@@ -28,37 +30,41 @@ class Captures:
         self._continued: deque[str] = deque(maxlen=4 * _TWINS)
         self._room = 0
 
-    def save(self, chat: Chat, outcome: Exchange | Failure) -> Run:
+    def save(self, passage: Passage, reply: Reply, outcome: Exchange | Failure) -> Run:
         assert outcome.capture
-        forwarded = outcome.capture.request.middle  # Whole, and with credentials masked.
-        request, case = as_object(loads(forwarded)), chat.case
-        setup, messages = setup_from(request, case.profile, case.base_url), messages_from(request)
-        conversation = Conversation(self._index.salt, chat.caller.credentials, case.messages)
-        places = conversation.places[len(case.messages) - len(messages) :]
+        request = as_object(loads(outcome.capture.request.middle))  # With credentials masked.
+        setup = setup_from(request, profile_named(passage.provider), passage.base_url)
+        messages = messages_from(request)
+        sent = list(map(as_object, as_list(as_object(loads(passage.sent)).get("messages"))))
+        conversation = Conversation(self._index.salt, passage.caller.credentials, sent)
+        places = conversation.places[len(sent) - len(messages) :]
         run, tip, known = self._resume(messages, places) or (self._new_run(messages), "", 0)
 
         steps: list[Step] = [Message(message=m, started=outcome.started) for m in messages[known:]]
-        if known and isinstance(reply := run.steps[tip], Exchange):
-            _pair_results(messages[known - 1], reply.message, messages[known:])
+        if known and isinstance(last := run.steps[tip], Exchange):
+            _pair_results(messages[known - 1], last.message, messages[known:])
         if not tip or run.branch(tip).setup != setup:
             steps.insert(0, Settings(setup=setup, started=outcome.started))
         self._store.append(run, *steps, outcome, parent=tip, keep=False)
 
         if isinstance(outcome, Exchange):
-            place = conversation.next_place(chat.reader.finish().message or {})
+            place = conversation.next_place(reply.message or {})
             self._index.remember(place, f"{run.id} {outcome.id}")
         elif places:
             self._index.remember(places[-1], f"{run.id} {outcome.id}")
-        self._make_room(3 * len(forwarded) + len(chat.reader.body) + 2048)
+        self._make_room(2 * passage.size)
         return run
 
     def _resume(self, messages: list[Json], places: list[Place]) -> tuple[Run, str, int] | None:
         """The run and step that a request goes on from, and how many of its messages they hold."""
-        for count in range(len(messages), 0, -1):
+        ends = {
+            count: place
+            for count, (message, place) in enumerate(zip(messages, places, strict=True), 1)
+            if message.get("role") == "assistant" or count == len(messages)
+        }
+        for count, place in reversed(self._index.familiar(ends).items()):
             is_reply = messages[count - 1].get("role") == "assistant"
-            if not is_reply and count < len(messages):
-                continue
-            entries = list(filter(None, self._index.recall(places[count - 1], _TWINS)))
+            entries = list(filter(None, self._index.recall(place, _TWINS)))
             if entries:
                 entry = next((e for e in entries if e not in self._continued), entries[0])
                 run_id, tip = entry.split()

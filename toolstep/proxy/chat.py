@@ -80,14 +80,18 @@ class Chat:
 
     def _lost_reasoning(self, memory: Memory) -> dict[int, str]:
         """Real text goes wherever a thinking model reads it, a placeholder only where it must."""
-        case, texts = self.case, {}
+        case, texts = self.case, dict[int, str]()
         if not _may_think(case.profile, case.request):
             return {}
         fixes = {fault.path[1]: fault.fix for fault in faults(reasoning_missing, case)}
-        for index, message in case.assistants:
-            if message.get(FIELD) is not None or not (case.functions or message.get("tool_calls")):
-                continue
-            text = next(iter(memory.recall(self._conversation.places[index])), None)
+        bare = {
+            index: self._conversation.places[index]
+            for index, message in case.assistants
+            if message.get(FIELD) is None and (case.functions or message.get("tool_calls"))
+        }
+        familiar = memory.familiar(bare)
+        for index, place in bare.items():
+            text = next(iter(memory.recall(place)), None) if index in familiar else None
             if text or (text == "" and index in fixes):
                 texts[index] = text
                 self.restored.append(index)

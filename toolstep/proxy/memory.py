@@ -2,7 +2,7 @@
 
 import secrets
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,8 @@ MIGRATIONS = [
     ),
 ]
 
+_FORGET_OLDEST = "DELETE FROM entries WHERE number = (SELECT min(number) FROM entries)"
+_BATCH = 500
 _CROWD = 128
 """With this many candidates, ids tell no conversation from another."""
 
@@ -65,6 +67,19 @@ class Memory:
         )
         return [row[0] for row in rows]
 
+    def familiar(self, places: dict[int, Place]) -> dict[int, Place]:
+        """Those worth a `recall`. One query rules out a long history that was never seen."""
+        known = set()
+        for column in ("exact", "loose"):
+            keys = [getattr(place, column) for place in places.values()]
+            for start in range(0, len(keys), _BATCH):
+                batch = keys[start : start + _BATCH]
+                query = f"""WITH asked(key) AS (VALUES {",".join(["(?)"] * len(batch))})
+                    SELECT key FROM asked
+                    WHERE EXISTS (SELECT 1 FROM entries WHERE {column} = key)"""
+                known |= {key for (key,) in self._rows(query, batch)}
+        return {n: place for n, place in places.items() if {place.exact, place.loose} & known}
+
     def _rewritten(self, place: Place) -> list[Any]:
         """After a new system prompt or a trimmed history, the ids must single one text out."""
         if not place.has_ids:
@@ -77,6 +92,9 @@ class Memory:
         self, where: str, keys: tuple[bytes, ...], most: int, columns: str = "text"
     ) -> list[Any]:
         query = f"SELECT {columns} FROM entries WHERE {where} ORDER BY number DESC LIMIT {most}"
+        return self._rows(query, keys)
+
+    def _rows(self, query: str, keys: Sequence[bytes]) -> list[Any]:
         rows = []
         for database in self._databases:
             with suppress(ToolstepError), database.reading() as db:  # The next write reports it.
@@ -102,9 +120,6 @@ class Memory:
                     "无法写入的内容只保留在内存中，代理停止后即丢失。",
                 )
             )
-
-
-_FORGET_OLDEST = "DELETE FROM entries WHERE number = (SELECT min(number) FROM entries)"
 
 
 def _size(db: sqlite3.Connection) -> int:

@@ -22,7 +22,7 @@ from toolstep.doctor.rule import Case
 from toolstep.proxy.caller import Caller
 from toolstep.proxy.chat import Chat
 from toolstep.proxy.memory import Memory
-from toolstep.proxy.passage import Passage
+from toolstep.proxy.passage import KEPT_HEADERS, Passage
 from toolstep.proxy.recorder import Recorder
 from toolstep.proxy.upstream import Upstream, end_to_end
 
@@ -54,38 +54,46 @@ class _Proxy:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, clock = Request(scope, receive), time.perf_counter()
         path = re.sub(r"^/v1(?=/|$)", "", scope["raw_path"].decode("latin-1"))
-        passage = Passage(request.method, path, Caller.of(request))
+        passage = Passage(request.method, self.upstream.base_url, path, Caller.of(request))
+        chat = None
         try:
             body = await _read(request)
-            if request.method == "POST" and path.rstrip("/").endswith("/chat/completions"):
-                passage.chat = self._chat(passage, body)
-            await _while_connected(self._forward(request, body, passage, send), receive)
+            if chat := self._chat(passage, body):
+                body = chat.forwarded
+            await _while_connected(self._forward(request, body, passage, chat, send), receive)
         except ClientDisconnect:
-            passage.cause, passage.trouble = "stopped", _CLIENT_LEFT
+            if not (chat and chat.reader.finished):  # Clients hang up on a stream's last event.
+                passage.cause, passage.trouble = "stopped", _CLIENT_LEFT
         except ToolstepError as error:
             await _refuse(413, error.text, passage, request, send)
         finally:
             passage.seconds = time.perf_counter() - clock
+            passage.response = bytes(chat.reader.body) if chat else b""
             self.recorder.submit(passage)
 
     def _chat(self, passage: Passage, body: bytes) -> Chat | None:
+        if passage.method != "POST" or not passage.path.rstrip("/").endswith("/chat/completions"):
+            return None
         try:
             request = as_object(loads(body))
         except ToolstepError as error:
             passage.trouble = error.text + _UNREAD
             return None
         profile = self.upstream.profile_for(as_text(request.get("model")))
-        case = Case(request, profile, self.upstream.base_url)
-        return Chat(case, passage.caller, body, self.memory)
+        chat = Chat(Case(request, profile, passage.base_url), passage.caller, body, self.memory)
+        passage.provider, passage.notes = profile.name, chat.notes
+        passage.sent, passage.forwarded = body, chat.forwarded
+        return chat
 
-    async def _forward(self, request: Request, body: bytes, passage: Passage, send: Send) -> None:
+    async def _forward(
+        self, request: Request, body: bytes, passage: Passage, chat: Chat | None, send: Send
+    ) -> None:
         query = request.scope["query_string"].decode("latin-1")
         target = f"{passage.path}?{query}" if query else passage.path
-        body = passage.chat.forwarded if passage.chat else body
         try:
             response = await self.upstream.send(request.method, target, request.headers.raw, body)
             async with aclosing(response):
-                await _relay(response, passage, send)
+                await _relay(response, passage, chat, send)
             await send({"type": "http.response.body"})
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             why, url = f"{type(error).__name__}: {error}", self.upstream.base_url
@@ -123,12 +131,17 @@ async def _while_connected(work: Coroutine[None, None, None], receive: Receive) 
         watching.cancel()
 
 
-async def _relay(response: httpx2.Response, passage: Passage, send: Send) -> None:
+async def _relay(
+    response: httpx2.Response, passage: Passage, chat: Chat | None, send: Send
+) -> None:
     """Pass each piece on as it came, once the chat has heard it."""
-    passage.status, passage.headers = response.status_code, dict(response.headers)
+    passage.status = response.status_code
+    passage.headers = {
+        name: response.headers[name] for name in KEPT_HEADERS if name in response.headers
+    }
     headers = end_to_end(response.headers.raw, b"date", b"server")  # uvicorn writes these two.
     await send({"type": "http.response.start", "status": passage.status, "headers": headers})
-    chat, length = passage.chat, passage.headers.get("content-length")
+    length = response.headers.get("content-length")
 
     async def pieces() -> AsyncIterator[bytes]:
         last = b""
@@ -144,7 +157,7 @@ async def _relay(response: httpx2.Response, passage: Passage, send: Send) -> Non
         await send({"type": "http.response.body", "body": last, "more_body": True})
 
     # A second response undoes any compression for the chat, while the client gets the raw bytes.
-    encoding = {"content-encoding": passage.headers.get("content-encoding", "identity")}
+    encoding = {"content-encoding": response.headers.get("content-encoding", "identity")}
     async for data in httpx2.Response(200, headers=encoding, content=pieces()).aiter_bytes():
         if chat:
             chat.hear(data)
