@@ -7,9 +7,9 @@ Saved memories are keyed by these digests, so a change to them needs a new memor
 import json
 from array import array
 from collections.abc import Iterable
-from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import islice
+from typing import NamedTuple
 
 from toolstep.core.wire import Json, as_text, calls_of, content_of, dumps, parsed
 
@@ -17,8 +17,7 @@ _MARK = 8
 _SORTED = json.JSONEncoder(sort_keys=True)
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     exact: bytes
     """The caller, and everything said up to and including the message. No ids."""
     loose: bytes
@@ -64,11 +63,12 @@ class Conversation:
 
     def _read(self, message: Json) -> tuple[bytes, bytes]:
         """Its mark, and the ids of the latest calls: an answer goes by those that led to it."""
-        calls = calls_of(message)
-        asked = sorted((call.name, _arguments(call.arguments)) for call in calls)
+        asked, ids = [], self._ids
+        if message.get("tool_calls") and (calls := calls_of(message)):
+            asked = sorted((call.name, _arguments(call.arguments)) for call in calls)
+            ids = "\0".join(sorted(call.id for call in calls if call.id)).encode()
         gist = dumps([as_text(message.get("role")), content_of(message).strip(), asked])
-        ids = "\0".join(sorted(call.id for call in calls if call.id)).encode()
-        return self._digest(gist.encode(), _MARK), ids if calls else self._ids
+        return self._digest(gist.encode(), _MARK), ids
 
     def _place(self, mark: bytes, ids: bytes) -> Place:
         exact, loose = self._digest(self._chain + mark), self._digest(self._question + mark + ids)
