@@ -7,14 +7,21 @@ from toolstep.ui.lessons.frame import Frame
 from toolstep.ui.lessons.place import current_place, show_contents, show_turners
 from toolstep.ui.lessons.recap import show_recap
 from toolstep.ui.provider import choose_provider
+from toolstep.ui.words import t
 
 place = current_place()
 show_contents(place)
-with st.bottom, st.container(horizontal=True, vertical_alignment="center", wrap=False):
+with st.bottom, st.container(horizontal=True, horizontal_alignment="right", wrap=False):
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     show_turners(place)
 with st.sidebar:
     choose_provider()
+    st.markdown(
+        t(
+            "**Tool calling, one live experiment at a time.** Read, guess, press Run, then Next.",
+            "**用一个个现场实验学会工具调用。** 先读，再猜，点击“运行”验证，然后翻到下一页。",
+        )
+    )
 
 frame = Frame.at(place, bar)
 if experiment := place.experiment:

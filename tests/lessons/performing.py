@@ -7,7 +7,7 @@ from toolstep.experiments.compare import finish_columns
 from toolstep.experiments.reasoning.batch import Batch
 from toolstep.experiments.reasoning.fixes import FIXES
 from toolstep.experiments.reasoning.plan import QUESTION, TRACED
-from toolstep.lessons.claims import definition_facts, run_facts, snippet_facts, trial_facts
+from toolstep.lessons.claims import definition_facts, run_facts, snippet_facts
 from toolstep.lessons.runs import kit_for, start_sides
 from toolstep.lessons.snippets import run_snippet
 from toolstep.store.runs import Store
@@ -33,4 +33,8 @@ def facts_of(experiment, language, chosen=SIMULATOR):
             return [fact for column in columns for fact in run_facts(column.runner.run)]
         case "doctor":
             batch = Batch(PLANS[experiment.panel], chosen.setup, question=QUESTION[language])
-            return trial_facts(batch.start().wait().values())
+            return [
+                f"{trial.setup.client} {trial.setup.model} {trial.verdict}, "
+                f"lost on {trial.trace.lost_on}"
+                for trial in batch.start().wait().values()
+            ]

@@ -11,11 +11,10 @@ from toolstep.core.steps import Exchange, Failure, Step, ToolResult
 from toolstep.core.text import Language, Text
 from toolstep.core.wire import calls_of, content_of, dumps, loads
 from toolstep.engine.actions import status_of
-from toolstep.experiments.reasoning.trial import Trial
 from toolstep.lessons.lesson import Definition, Experiment
 from toolstep.lessons.snippets import Output
 from toolstep.toolbox.lint import lint
-from toolstep.toolbox.pasted import load_pasted, style_columns
+from toolstep.toolbox.pasted import load_pasted
 
 
 def unmet(experiment: Experiment, facts: Sequence[str], language: Language) -> list[str]:
@@ -38,13 +37,6 @@ def snippet_facts(outputs: Iterable[Output]) -> list[str]:
 
 def definition_facts(definition: Definition) -> list[str]:
     catalog = load_pasted(definition.code)
-    if definition.styles:
-        name = next(iter(catalog.tools), "")
-        return [
-            f"{column.style} {column.error.en if column.error else dumps(column.schema)}"
-            for column in style_columns(definition.code, name)
-            if column.style in definition.styles
-        ]
     facts = [f"raises {problem.text.en}" for problem in catalog.problems]
     for name, findings in lint(list(catalog.tools.values()), DEEPSEEK).items():
         rules = ", ".join(finding.rule for finding in findings) or "nothing"
@@ -52,19 +44,11 @@ def definition_facts(definition: Definition) -> list[str]:
     return facts
 
 
-def trial_facts(trials: Iterable[Trial]) -> list[str]:
-    return [
-        f"{trial.setup.client} {trial.setup.model} {trial.verdict}, "
-        f"lost on {trial.trace and trial.trace.lost_on}"
-        for trial in trials
-    ]
-
-
 def run_facts(run: Run) -> list[str]:
-    return list(_run_facts(run, run.branch()))
+    return list(_turn_facts(run, run.branch()))
 
 
-def _run_facts(run: Run, branch: Branch) -> Iterator[str]:
+def _turn_facts(run: Run, branch: Branch) -> Iterator[str]:
     # Results are saved as they end, which varies. `said` has them in the order of their calls.
     results = [step for step in branch.said if isinstance(step, ToolResult)]
     in_order = iter(results)

@@ -11,7 +11,6 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 from toolstep.core.limits import decode
 from toolstep.core.setup import Setup
 from toolstep.core.text import Text, ToolstepError
-from toolstep.toolbox.columns import Style
 
 COURSE = Path(__file__).parent / "course"
 
@@ -34,18 +33,17 @@ class Snippet(_Experiment):
     kind: Literal["snippet"]
     code: str
     question: Text | None = None
-    """With one, the code is given `question`, `model` and the requests that it has `sent`."""
+    """Fills in `question = ...`, and gives the code a `model` and the requests it has `sent`."""
     tools: tuple[str, ...] = ()
     thinking: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Definition(_Experiment):
-    """Python in the schema lab: its schema and findings, or the same function in several styles."""
+    """Python in the schema lab: its schema and its findings."""
 
     kind: Literal["definition"]
     code: str
-    styles: tuple[Style, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +79,7 @@ class Comparison(_Experiment):
     kind: Literal["comparison"]
     question: Text
     sides: Annotated[tuple[Side, ...], Field(min_length=2, max_length=4)]
-    view: Literal["transcript", "timeline"] = "transcript"
+    view: Literal["steps", "timeline"] = "steps"
 
 
 @dataclass(frozen=True, kw_only=True)

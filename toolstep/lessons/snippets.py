@@ -16,7 +16,7 @@ from toolstep.core.setup import Setup
 from toolstep.core.text import Language
 from toolstep.core.wire import Json, dumps, loads
 from toolstep.engine.job import Kit
-from toolstep.lessons.lesson import Snippet, Variant
+from toolstep.lessons.lesson import Definition, Snippet, Variant
 from toolstep.lessons.runs import kit_for, tools_named
 from toolstep.toolbox.execute import explain
 from toolstep.toolbox.tool import Tool
@@ -31,11 +31,16 @@ class Output:
 
 
 def source_of(snippet: Snippet, language: Language) -> str:
-    asked = f"question = {dumps(snippet.question[language])}\n" if snippet.question else ""
-    imports, gap, rest = snippet.code.partition("\n\n")
-    if not imports.startswith(("import ", "from ")):
-        return asked + snippet.code
-    return imports + gap + asked + rest
+    asked = dumps(snippet.question[language]) if snippet.question else "..."
+    return snippet.code.replace("question = ...", f"question = {asked}")
+
+
+def lab_code(experiment: Snippet | Definition, language: Language) -> str:
+    """The code that defines the experiment's tools."""
+    if isinstance(experiment, Definition):
+        return experiment.code
+    bundled = "\n\n".join(tool.spec.source for tool in tools_named(experiment.tools))
+    return bundled or source_of(experiment, language)
 
 
 def kit_of(snippet: Snippet, chosen: Kit) -> Kit:

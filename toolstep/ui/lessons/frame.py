@@ -1,21 +1,26 @@
 """What every kind of experiment is drawn with: its words, its buttons and its claim."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from toolstep.core.text import ToolstepError
+from toolstep.core.text import Text, ToolstepError
 from toolstep.engine.job import Kit
 from toolstep.lessons.claims import unmet
 from toolstep.lessons.lesson import Experiment
 from toolstep.ui import session
+from toolstep.ui.blocks import errors_shown
 from toolstep.ui.lessons.place import Place
 from toolstep.ui.provider import provider_label
-from toolstep.ui.run.controls import toasting
 from toolstep.ui.words import language, plain, say, t
+
+T = TypeVar("T")
+
+_DOUBT = Text("Is that so?", "真是这样吗？")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,23 +54,31 @@ class Frame:
     def keep(self, result: object) -> None:
         st.session_state.setdefault("lesson_results", {})[self._slot] = result
 
-    def run_button(self, run: Callable[[], object], *, busy: bool = False) -> None:
-        """Keyed by the result, so that the second half of a double click finds its button gone."""
-        before = self.result
+    def on_run(
+        self, work: Callable[[], T], busy: Callable[[T], bool] = lambda _: False
+    ) -> T | None:
+        """Offer Run, and return what `work` gave at the last click. It runs on its own thread."""
+        before: Future[T] | None = self.result
+        given = None
+        if before is None:
+            st.caption(t("What do you expect? Press Run to see.", "先猜猜结果，再点击“运行”。"))
+        else:
+            with errors_shown(), st.spinner(t("Running…", "正在运行…")):
+                given = before.result()
 
         def start() -> None:
-            if self.result is before:
-                self.keep(run())
+            if self.result is before and not (given and busy(given)):  # A double click pays once.
+                self.keep(ThreadPoolExecutor(1).submit(work))
 
         self.bar.button(
-            t("Run", "运行") if before is None else t("Run again", "重新运行"),
+            t("Run again", "重新运行") if before else t("Run", "运行"),
             f"run-{self.key}-{id(before)}",
             icon=":material/play_arrow:",
             type="primary",
             shortcut="Alt+A",
-            disabled=busy,
-            on_click=toasting(start),
+            on_click=start,
         )
+        return given
 
     def show_provider(self) -> None:
         """Say where a click will send requests, since presenter mode hides the sidebar."""
@@ -86,26 +99,19 @@ class Frame:
 def show_text(experiment: Experiment) -> None:
     told = ""
     if experiment.told:
-        badge = f":orange-badge[{t('You may have read', '常见说法')}]"
-        told = f"  \n{badge} {say(experiment.told)}"
+        badge = f":orange-badge[{t('You may have been told', '有的教程说')}]"
+        told = f"  \n{badge} {say(experiment.told + _DOUBT)}"
     st.markdown(say(experiment.text) + told)
 
 
-def show_outcome(experiment: Experiment, facts: Sequence[str], *, simulated: bool = True) -> None:
-    """The claim is checked against what just happened, so the page never asserts a stale one."""
+def show_outcome(experiment: Experiment, facts: Sequence[str] | None) -> None:
+    """The claim, checked against what just happened. Without `facts` it is only quoted."""
     outcome = say(experiment.outcome)
     with st.container(key="outcome"):
-        if not simulated:
-            lead = t(
-                "A real model may differ. On the simulator: ", "真实模型可能不同。在模拟器上："
-            )
-            st.info(lead + outcome)
+        if facts is None:
+            st.info(t("On the simulator: ", "在模拟器上：") + outcome)
         elif unmet(experiment, facts, language()):
             lead = t("This run went otherwise. Expected: ", "这次的结果与预期不同。预期是：")
             st.warning(lead + outcome)
         else:
             st.success(outcome, icon=":material/lightbulb:")
-
-
-def show_waiting() -> None:
-    st.caption(t("What do you expect? Press Run to see.", "先猜猜结果，再点击“运行”。"))

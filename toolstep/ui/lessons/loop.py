@@ -1,5 +1,7 @@
 """An experiment that is one run, with Step, Run and Back."""
 
+from functools import partial
+
 import streamlit as st
 
 from toolstep.core.branch import Branch
@@ -37,14 +39,16 @@ def show_loop(loop: Loop, frame: Frame) -> None:
     with frame.bar:
         if runner:
             show_controls(runner, branch, lambda: kit, busy=busy)
+            about, again = t("Start over", "从头开始"), partial(frame.keep, None)
+            st.button(":material/replay:", "start-over", about, again, disabled=busy)
         else:
             _show_first_controls(loop, frame, kit)
-    offer_full_page(loop, frame)
+    offer_full_page(loop, frame, runner=runner)
     frame.show_provider()
     ended = runner and not busy and status_of(branch) != "paused"
     with lesson:
         if runner and ended:
-            show_outcome(loop, run_facts(runner.run), simulated=frame.simulated)
+            show_outcome(loop, run_facts(runner.run) if frame.simulated else None)
         _show_views(loop, runner, branch, frame.key)
     with right, pane("transcript", autoscroll=True):
         show_transcript(branch, frame.key)

@@ -1,7 +1,10 @@
 """A lesson's last page: what its experiments showed, and one thing to try."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from toolstep.core.settings import shared_host
 from toolstep.lessons.lesson import Lesson
 from toolstep.ui.lessons.frame import Frame
 from toolstep.ui.lessons.full_page import offer_full_page
@@ -16,4 +19,11 @@ def show_recap(lesson: Lesson, frame: Frame) -> None:
         with st.container(border=True, key="exercise"):
             st.markdown(f":primary[**{t('Try this', '动手试试')}**]  \n{say(lesson.exercise.text)}")
             start = lesson.experiments[lesson.exercise.experiment - 1]
-            offer_full_page(start, Frame(frame.key, st.container(), frame.chosen))
+            offer_full_page(start, replace(frame, bar=st.container()))
+            if shared_host():
+                st.caption(
+                    t(
+                        "Code is read-only on a shared server. To edit it, run toolstep yourself.",
+                        "共享模式下代码为只读。如需修改代码，请在自己的电脑上运行 toolstep。",
+                    )
+                )

@@ -1,0 +1,101 @@
+"""Every lesson does what it says, on the installed LangChain."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from tests.lessons.performing import facts_of
+from tests.support import ROOT
+from toolstep.core.text import ToolstepError
+from toolstep.lessons.claims import unmet
+from toolstep.lessons.lesson import COURSE, course, read_lesson
+from toolstep.lessons.snippets import lab_code
+from toolstep.toolbox.pasted import load_pasted
+
+EXPERIMENTS = {
+    f"{number}.{part}": experiment
+    for number, lesson in enumerate(course(), 1)
+    for part, experiment in enumerate(lesson.experiments, 1)
+}
+FIRST = next(COURSE.glob("01-*.toml")).read_text("utf-8")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("place", EXPERIMENTS)
+def test_an_experiment_has_the_outcome_that_it_claims(place, language, capsys):
+    experiment = EXPERIMENTS[place]
+    assert unmet(experiment, facts_of(experiment, language), language) == []
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize("kind", ["snippet", "definition", "loop", "comparison", "doctor"])
+def test_a_wrong_missing_or_extra_claim_fails(kind):
+    experiment = next(each for each in EXPERIMENTS.values() if each.kind == kind)
+    facts, claimed = facts_of(experiment, "en"), experiment.expect
+    for wrong in [("it snows", *claimed[1:]), claimed[:-1], (*claimed, "…")]:
+        assert len(unmet(replace(experiment, expect=wrong), facts, "en")) == 1
+
+
+def test_a_claim_fails_when_the_behaviour_changes():
+    timeline = next(each for each in EXPERIMENTS.values() if "timeline" in each.title.en)
+    all_at_once = replace(timeline, sides=[replace(s, stepwise=False) for s in timeline.sides])
+    assert len(unmet(all_at_once, facts_of(all_at_once, "en"), "en")) == 3
+
+
+def test_the_twelve_bundled_lessons_each_open_with_code():
+    assert [lesson.experiments[0].kind for lesson in course()[:12]] == ["snippet"] * 12
+
+
+def test_the_lesson_in_the_docs_works(tmp_path):
+    page = (ROOT / "docs" / "lessons.md").read_text("utf-8")
+    path = tmp_path / "13-time.toml"
+    path.write_text(re.search("```toml\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
+    [experiment] = read_lesson(path).experiments
+    assert unmet(experiment, facts_of(experiment, "zh"), "zh") == []
+
+
+def test_prose_is_in_the_language_that_it_is_filed_under():
+    texts = [lesson.exercise.text for lesson in course()]
+    texts += [t for each in EXPERIMENTS.values() for t in (each.text, each.outcome, each.told) if t]
+    for text in texts:
+        assert re.search("[。？]$", text.zh)
+        assert re.search("[.?]$", text.en)
+
+
+def test_code_that_opens_in_the_schema_lab_defines_something_there():
+    for place, experiment in EXPERIMENTS.items():
+        if experiment.kind in {"snippet", "definition"}:
+            catalog = load_pasted(lab_code(experiment, "en"))
+            assert catalog.tools or catalog.problems[0].name, place
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    path = tmp_path / "lesson.toml"
+    path.write_bytes(FIRST.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert read_lesson(path) == course()[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ('title.zh = "工具就是函数"', "", "title.zh"),
+        ("told.", "tolled.", "tolled"),
+        ('kind = "snippet"', 'kind = "quiz"', "quiz"),
+        ("experiment = 1", "experiment = 9", "no experiment from 1 to 3"),
+        ("[exercise]", "[exercise", "line"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_the_cause(tmp_path, old, new, named):
+    path = tmp_path / "mine.toml"
+    path.write_text(FIRST.replace(old, new), encoding="utf-8")
+    with pytest.raises(ToolstepError, match=rf"mine\.toml .*{named}"):
+        read_lesson(path)
+
+
+def test_a_misspelt_setting_is_refused(tmp_path):
+    path = tmp_path / "mine.toml"
+    text = next(COURSE.glob("07-*.toml")).read_text("utf-8")
+    path.write_text(text.replace("keep_forcing", "keep_forsing"), encoding="utf-8")
+    with pytest.raises(ToolstepError, match="keep_forsing"):
+        read_lesson(path)

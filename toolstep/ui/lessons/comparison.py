@@ -1,0 +1,77 @@
+"""An experiment that is several runs: a line for each step, so that all fit on a projector."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import streamlit as st
+
+from toolstep.core.branch import Branch
+from toolstep.core.outcome import EXPLANATIONS
+from toolstep.core.steps import Exchange, Failure, ToolResult
+from toolstep.core.wire import calls_of, content_of
+from toolstep.experiments.compare import Column, finish_columns
+from toolstep.lessons.claims import run_facts
+from toolstep.lessons.lesson import Comparison
+from toolstep.lessons.runs import start_sides
+from toolstep.ui import session
+from toolstep.ui.compare.side_by_side import show_columns
+from toolstep.ui.labels import clipped
+from toolstep.ui.lessons.frame import Frame, show_outcome
+from toolstep.ui.lessons.full_page import offer_full_page
+from toolstep.ui.run.timeline import show_timeline
+from toolstep.ui.run.transcript import MODEL_AVATAR
+from toolstep.ui.words import language, plain, say, t
+
+_WIDTH = 150
+
+
+def show_comparison(comparison: Comparison, frame: Frame) -> None:
+    st.markdown(f":material/person: **{plain(say(comparison.question))}**")
+    cards = st.columns(len(comparison.sides), border=True, gap="xsmall")
+    for side, card in zip(comparison.sides, cards, strict=True):
+        tools = plain(", ".join(side.tools)) or t("no tools", "没有工具")
+        card.markdown(f"**{plain(say(side.label))}** :gray[:small[{tools}]]")
+    start = partial(start_sides, comparison, frame.chosen, session.store(), language())
+    columns = frame.on_run(start, _busy)
+    offer_full_page(comparison, frame, columns=columns)
+    frame.show_provider()
+    if columns is None:
+        return
+    if _busy(columns):
+        show_columns(columns, frame.key)
+        if not _busy(columns):
+            st.rerun()  # They ended just now, too early for the columns to notice.
+        return
+    finish_columns(columns)
+    for column, card in zip(columns, cards, strict=True):
+        with card:
+            if comparison.view == "timeline":
+                show_timeline(column.branch, f"{frame.key}-{column.reference}")
+            else:
+                st.markdown("\n\n".join(_lines(column.branch)))
+    facts = [fact for column in columns for fact in run_facts(column.runner.run)]
+    show_outcome(comparison, facts if frame.simulated else None)
+    whole = st.expander(
+        t("The whole runs", "完整过程"), key=f"{frame.key}-whole", on_change="rerun"
+    )
+    if whole.open:
+        with whole:
+            show_columns(columns, frame.key)
+
+
+def _busy(columns: Sequence[Column]) -> bool:
+    return any(column.busy for column in columns)
+
+
+def _lines(branch: Branch) -> Iterator[str]:
+    for step in branch.turn:
+        if isinstance(step, Exchange):
+            calls = ", ".join(f"{call.name}({call.arguments})" for call in calls_of(step.message))
+            said = plain(clipped(calls or content_of(step.message), _WIDTH))
+            yield f"{MODEL_AVATAR} :primary[{said}]" if calls else f"{MODEL_AVATAR} {said}"
+        elif isinstance(step, ToolResult):
+            yield f":material/build: :gray[{plain(clipped(step.content, _WIDTH))}]"
+        elif isinstance(step, Failure):
+            status = f"HTTP {step.capture.status} " if step.capture and step.capture.status else ""
+            detail = step.detail.partition(" (request_id:")[0] or say(EXPLANATIONS[step.cause])
+            yield f":red[:material/error: {plain(clipped(status + detail, _WIDTH))}]"
