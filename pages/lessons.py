@@ -19,7 +19,7 @@ with st.sidebar:
     st.markdown(
         t(
             "**Tool calling, one live experiment at a time.** Read, guess, press Run, then Next.",
-            "**用一个个现场实验学会工具调用。** 先读，再猜，点击“运行”验证，然后翻到下一页。",
+            "**边做实验，边学工具调用。** 先读，再猜，点击“运行”验证，然后翻到下一页。",
         )
     )
 

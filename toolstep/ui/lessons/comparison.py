@@ -51,9 +51,7 @@ def show_comparison(comparison: Comparison, frame: Frame) -> None:
                 st.markdown("\n\n".join(_lines(column.branch)))
     facts = [fact for column in columns for fact in run_facts(column.runner.run)]
     show_outcome(comparison, facts if frame.simulated else None)
-    whole = st.expander(
-        t("The whole runs", "完整过程"), key=f"{frame.key}-whole", on_change="rerun"
-    )
+    whole = st.expander(t("Runs in full", "完整过程"), key=f"{frame.key}-whole", on_change="rerun")
     if whole.open:
         with whole:
             show_columns(columns, frame.key)

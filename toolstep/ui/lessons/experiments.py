@@ -61,7 +61,8 @@ def _show_snippet(snippet: Snippet, frame: Frame) -> None:
             return
         for output in outputs:
             with st.container(horizontal=True, wrap=False, gap="xsmall"):
-                st.caption(t(f"line {output.line}", f"第 {output.line} 行"), width=66)
+                line = str(output.line).rjust(2, "\N{FIGURE SPACE}")
+                st.caption(t(f"line {line}", f"第 {line} 行"), width="content")
                 if output.raised:
                     st.error(plain(output.text))
                 else:

@@ -53,18 +53,20 @@ def show_contents(place: Place) -> None:
     lessons = {number: f"{number}. {say(each.title)}" for number, each in enumerate(course(), 1)}
     titles = [say(experiment.title) for experiment in place.lesson.experiments]
     parts = dict(enumerate([*titles, t("Recap", "小结")], 1))
-    part_key = f"lesson-part-{place.number}"
-    st.session_state.update({"lesson-number": place.number, part_key: place.part})
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    # A new key for each lesson takes the focus out of the box, where it would swallow PageDown.
+    lesson_key, part_key = f"lesson-number-{place.number}", f"lesson-part-{place.number}"
+    st.session_state.update({lesson_key: place.number, part_key: place.part})
+    left, right = st.columns([3, 7], vertical_alignment="center")
+    with left:
         st.selectbox(
             t("Lesson", "课程"),
             lessons,
             format_func=lessons.__getitem__,
-            key="lesson-number",
-            on_change=lambda: _go(Place(st.session_state["lesson-number"], 1)),
+            key=lesson_key,
+            on_change=lambda: _go(Place(st.session_state[lesson_key], 1)),
             label_visibility="collapsed",
-            width=330,
         )
+    with right:
         st.segmented_control(
             t("Experiment", "实验"),
             parts,
