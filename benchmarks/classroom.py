@@ -14,7 +14,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from benchmarks.browser import APP, megabytes, streamlit
+from benchmarks.servers import APP, megabytes, streamlit
 from toolstep.ui.middleware import VISITOR_COOKIE
 
 VISITORS = 30

@@ -1,30 +1,23 @@
 """1,000 trials at concurrency 32 against a 200 ms provider, and the page while they run."""
 
 import asyncio
-import os
 import re
-import shutil
-import socket
-import subprocess
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
-from tenacity import Retrying, stop_after_delay, wait_fixed
 
+from benchmarks.browser import chromium, new_page
 from benchmarks.inputs import tool_file
 from benchmarks.report import milliseconds, report
+from benchmarks.servers import APP, PYTHON, server, streamlit
 from toolstep.clients.send import warm_up
-from toolstep.core.settings import APP_FOLDER
 from toolstep.core.setup import Setup
 from toolstep.core.wire import ToolCall
 from toolstep.engine.job import Kit
@@ -50,24 +43,6 @@ async def _answer(request: Request) -> JSONResponse:
 
 
 PROVIDER = Starlette(routes=[Route("/chat/completions", _answer, methods=["POST"])])
-
-
-@contextmanager
-def _served(*command: str, env: dict[str, str] | None = None) -> Iterator[str]:
-    """A module in its own process. Its last argument is the flag for the port."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = free.getsockname()
-    arguments = [sys.executable, "-m", *command, str(address[1])]
-    with subprocess.Popen(
-        arguments, env=os.environ | (env or {}), stdout=subprocess.DEVNULL
-    ) as server:
-        try:
-            for attempt in Retrying(stop=stop_after_delay(60), wait=wait_fixed(0.05)):
-                with attempt:
-                    socket.create_connection(address).close()
-            yield f"http://127.0.0.1:{address[1]}"
-        finally:
-            server.kill()
 
 
 def throughput(folder: Path, provider: str) -> None:
@@ -96,18 +71,13 @@ def _click_time(page: Page) -> float:
 
 def responsiveness(folder: Path, provider: str) -> None:
     env = {
-        "TOOLSTEP_HOME": str(folder),
         "TOOLSTEP_TOOLS_FILES": str(tool_file(folder, 30)),
         "DEEPSEEK_API_KEY": "none",
         "DEEPSEEK_BASE_URL": provider,
     }
     (suite := folder / "suite.csv").write_bytes(write_suite(CASES))
-    command = ("streamlit", "run", str(APP_FOLDER / "app.py"), "--server.headless=true")
-    with _served(*command, "--server.port", env=env) as app, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium")
-        )
-        page = browser.new_page(locale="en-US")
+    with streamlit(APP, folder, **env) as (app, _), chromium() as browser:
+        page = new_page(browser)
         page.goto(f"{app}/compare?view=evaluate")
         page.locator("input[type=file]").set_input_files(suite)
         page.get_by_text("300 requests").wait_for()
@@ -126,11 +96,12 @@ def responsiveness(folder: Path, provider: str) -> None:
 
 
 def main() -> None:
-    command = ("uvicorn", "benchmarks.evaluation:PROVIDER", "--log-level=error", "--port")
+    command = [*PYTHON, "uvicorn", "benchmarks.evaluation:PROVIDER", "--log-level=error", "--port"]
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        _served(*command) as provider,
+        server(command, Path(folder)) as (port, _),
     ):
+        provider = f"http://127.0.0.1:{port}"
         throughput(Path(folder), provider)
         responsiveness(Path(folder), provider)
 

@@ -1,23 +1,14 @@
 """Resident memory beside Arize Phoenix."""
 
-import os
 import tempfile
 import time
 from pathlib import Path
 
 from playwright.sync_api import Browser
 
-from benchmarks.browser import (
-    APP,
-    chromium,
-    free_port,
-    megabytes,
-    new_page,
-    server,
-    settle,
-    streamlit,
-)
+from benchmarks.browser import chromium, new_page, settle
 from benchmarks.report import report
+from benchmarks.servers import APP, free_port, megabytes, peer, server, streamlit
 
 PAGES = ("Schema lab", "Doctor", "Compare", "Lessons", "Runs")
 
@@ -39,16 +30,14 @@ def _ours(browser: Browser, folder: Path) -> tuple[float, float]:
 
 
 def _phoenix(program: str, folder: Path) -> float:
-    port = free_port()
     settings = {
         "PHOENIX_HOST": "127.0.0.1",
-        "PHOENIX_PORT": str(port),
         "PHOENIX_GRPC_PORT": str(free_port()),
         "PHOENIX_WORKING_DIR": str(folder / "phoenix"),
         "PHOENIX_TELEMETRY_ENABLED": "false",
         "PHOENIX_ALLOW_EXTERNAL_RESOURCES": "false",
     }
-    with server([program, "serve"], port, folder, **settings) as process:
+    with server([program, "serve", "--port"], folder, **settings) as (_, process):
         time.sleep(5)
         return megabytes(process)
 
@@ -56,13 +45,13 @@ def _phoenix(program: str, folder: Path) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, chromium() as browser:
         after_a_run, after_all = _ours(browser, Path(name))
-        if program := os.environ.get("PHOENIX"):
+        if program := peer("PHOENIX_ENV", "phoenix"):
             idle = _phoenix(program, Path(name))
             report("Memory after a run", after_a_run, idle, "Phoenix idle", at_most=0.5, unit="MB")
             report("Memory after every page", after_all, idle, "Phoenix idle", at_most=1, unit="MB")
         else:
             print(f"Memory after a run: {after_a_run:.0f} MB; after every page: {after_all:.0f} MB")
-            print("No baseline: set PHOENIX to the `phoenix` program of its own environment.")
+            print("No baseline: PHOENIX_ENV names no environment with arize-phoenix.")
 
 
 if __name__ == "__main__":

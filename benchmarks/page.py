@@ -7,9 +7,10 @@ from statistics import fmean, median
 
 from playwright.sync_api import Browser
 
-from benchmarks.browser import APP, CHAT_BOX, chromium, new_page, settle, streamlit, timed_click
+from benchmarks.browser import CHAT_BOX, chromium, new_page, settle, timed_click
 from benchmarks.inputs import history, seeded_run, tool_file
 from benchmarks.report import report
+from benchmarks.servers import APP, streamlit
 from toolstep.core.setup import Setup
 from toolstep.engine.job import Kit
 from toolstep.toolbox.catalog import load_file
@@ -87,7 +88,7 @@ def _plain_step(browser: Browser, folder: Path) -> float:
     script = _script(folder, "plain.py", PLAIN_CHAT)
     with (
         new_page(browser) as page,
-        streamlit(script, folder, PYTHONPATH=str(APP.parent)) as (url, _),
+        streamlit(script, folder) as (url, _),
     ):
         page.goto(url)
         page.wait_for_selector(CHAT_BOX)

@@ -1,18 +1,14 @@
 """The proxy, capturing and repairing, beside the LiteLLM proxy, on a provider that takes no time.
 
-LITELLM_ENV names a virtual environment with `litellm[proxy]`. With `--install`, uv creates it.
+LITELLM_ENV names a virtual environment with `litellm[proxy]`.
 """
 
-import os
 import secrets
-import socket
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
@@ -24,6 +20,7 @@ from starlette.types import Receive, Scope, Send
 
 from benchmarks.inputs import history, store_in
 from benchmarks.report import report
+from benchmarks.servers import PYTHON, megabytes, peer, server
 from toolstep.core.wire import Json, ToolCall, dumps, loads
 
 _REASONING = "The user asks about stock, so I should look it up. " * 8
@@ -58,33 +55,6 @@ async def provider(scope: Scope, receive: Receive, send: Send) -> None:
         whole = head | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
         response = Response(dumps(whole), media_type="application/json")
     await response(scope, receive, send)
-
-
-def _is_open(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-@contextmanager
-def _server(command: list[str], folder: Path) -> Iterator[tuple[int, psutil.Process]]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-    env |= {"TOOLSTEP_HOME": str(folder), "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
-    with (
-        (folder / f"{port}.log").open("wb") as log,
-        subprocess.Popen([*command, "--port", str(port)], env=env, stdout=log, stderr=log) as child,
-    ):
-        try:
-            deadline = time.monotonic() + 120
-            while not _is_open(port):
-                if child.poll() is not None or time.monotonic() > deadline:
-                    said = Path(log.name).read_text(encoding="utf-8", errors="replace")
-                    raise RuntimeError(f"{command[0]} did not start:\n{said}")
-                time.sleep(0.1)
-            yield port, psutil.Process(child.pid)
-        finally:
-            child.terminate()
 
 
 def _converse(
@@ -126,13 +96,12 @@ def _added(ports: list[int], earlier: int, stream: bool) -> list[float]:
 
 
 def _memory(port: int, process: psutil.Process) -> None:
-    megabytes = []
+    sizes = []
     for conversations in (1000, 4000):
         if not all(repaired for _, repaired in _converse(port, conversations, 8, stream=False)):
             raise RuntimeError("A request reached the provider without its reasoning.")
-        family = [process, *process.children(recursive=True)]
-        megabytes.append(sum(each.memory_info().rss for each in family) / 2**20)
-    early, late = megabytes
+        sizes.append(megabytes(process))
+    early, late = sizes
     report("Memory after 10,000 requests", late, early, "after 2,000", at_most=1.1, unit="MB")
 
 
@@ -148,31 +117,28 @@ def _captured(folder: Path, expected: int) -> None:
 
 def _litellm(folder: Path, upstream: str) -> list[str] | None:
     """The command that starts it, if it is installed."""
-    if not (environment := os.environ.get("LITELLM_ENV")):
+    if not (program := peer("LITELLM_ENV", "litellm")):
         return None
-    if "--install" in sys.argv and not Path(environment).exists():
-        subprocess.run(["uv", "venv", environment], check=True)
-        subprocess.run(["uv", "pip", "install", "-p", environment, "litellm[proxy]"], check=True)
-    program = Path(environment, "Scripts/litellm.exe" if os.name == "nt" else "bin/litellm")
     route = {"model": "deepseek/deepseek-flash", "api_base": upstream, "api_key": "none"}
     config = folder / "litellm.yaml"
     models = [{"model_name": "deepseek-flash", "litellm_params": route}]
     settings = {"model_list": models, "general_settings": {"master_key": _KEY}}
     config.write_text(dumps(settings), encoding="utf-8")
-    command = [str(program), "--config", str(config), "--host", "127.0.0.1"]
-    return command if program.exists() else None
+    return [program, "--config", str(config), "--host", "127.0.0.1", "--port"]
 
 
 def main() -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        uvicorn = [sys.executable, "-m", "uvicorn", "--lifespan", "off", "--no-access-log"]
-        direct, _ = stack.enter_context(_server([*uvicorn, "benchmarks.proxy:provider"], folder))
+        uvicorn = [*PYTHON, "uvicorn", "--lifespan", "off", "--no-access-log"]
+        direct, _ = stack.enter_context(
+            server([*uvicorn, "benchmarks.proxy:provider", "--port"], folder)
+        )
         upstream = f"http://127.0.0.1:{direct}/v1"
-        toolstep = [sys.executable, "-m", "toolstep", "proxy", "--upstream", upstream]
-        ours, process = stack.enter_context(_server(toolstep, folder))
+        toolstep = [*PYTHON, "toolstep", "proxy", "--upstream", upstream, "--port"]
+        ours, process = stack.enter_context(server(toolstep, folder))
         if litellm := _litellm(folder, upstream):
-            with _server(litellm, folder) as (theirs, _):
+            with server(litellm, folder, LITELLM_LOCAL_MODEL_COST_MAP="True") as (theirs, _):
                 for what, earlier, stream in (
                     ("Added latency, 10 messages", 8, False),
                     ("Added latency, 200 messages", 200, False),

@@ -47,6 +47,7 @@ def test_a_missing_key_names_its_variable():
         "relay",
         "ftp://relay",
         "https://me:pw@relay",
+        "https://:pw@relay",
         "https://relay?key=1",
         "http://[",
         "http://a:b",

@@ -18,7 +18,12 @@ def serve(app: ASGIApp, port: int) -> None:
         note(t(f"Base URL: {url} (Ctrl+C stops it)", f"Base URL：{url}（按 Ctrl+C 停止）"))
         # With proxy headers on, uvicorn would let a request name its own peer for the guard.
         config = uvicorn.Config(
-            Guard(app), proxy_headers=False, log_level="warning", timeout_graceful_shutdown=2
+            Guard(app),
+            proxy_headers=False,
+            date_header=False,
+            server_header=False,
+            log_level="warning",
+            timeout_graceful_shutdown=2,
         )
         uvicorn.Server(config).run([listener])
 

@@ -123,19 +123,21 @@ def proxy_for(url: str) -> str | None:
     if proxy is None:
         return None
     # Proxy programs export both of these spellings, and httpx2 takes neither.
-    return proxy.replace("socks://", "socks5://") if "://" in proxy else f"http://{proxy}"
-
-
-@cache
-def _network(proxy: str | None) -> httpx2.HTTPTransport:
+    proxy = proxy.replace("socks://", "socks5://") if "://" in proxy else f"http://{proxy}"
     try:
-        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=64)
-        return httpx2.HTTPTransport(proxy=proxy, limits=limits)
+        httpx2.Proxy(proxy)
     except (ValueError, httpx2.InvalidURL) as error:
         raise ToolstepError(
             "HTTPS_PROXY or ALL_PROXY must be an http, https or socks5 address.",
             "HTTPS_PROXY 或 ALL_PROXY 必须是 http、https 或 socks5 地址。",
         ) from error
+    return proxy
+
+
+@cache
+def _network(proxy: str | None) -> httpx2.HTTPTransport:
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=64)
+    return httpx2.HTTPTransport(proxy=proxy, limits=limits)
 
 
 @cache

@@ -71,6 +71,11 @@ class ReplyReader:
         if (newline := data.rfind(b"\n")) >= 0:
             self._read_lines(len(self.body) - len(data) + newline + 1)
 
+    @property
+    def finished(self) -> bool:
+        """Whether a stream has given its finish_reason, on which a client may act at once."""
+        return bool(self._finish_reason)
+
     def so_far(self) -> Json:
         return as_object(_joined(self._message))
 

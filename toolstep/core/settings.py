@@ -119,7 +119,8 @@ def check_address(url: str) -> None:
     """Raise unless `url` is a plain http(s) address, which is safe to show and to save."""
     try:
         parts = urlsplit(url)
-        plain = parts.hostname and parts.port != 0 and not (parts.username or parts.query)
+        extras = "@" in parts.netloc or parts.query or parts.fragment
+        plain = parts.hostname and parts.port != 0 and not extras
     except ValueError:
         plain = False
     if not plain or parts.scheme not in {"http", "https"}:

@@ -17,13 +17,6 @@ from toolstep.proxy.splice import with_field
 FIELD = "reasoning_content"
 
 
-class _Reader(ReplyReader):
-    @property
-    def finished(self) -> bool:
-        """Whether a stream has given its finish_reason, on which a client may act at once."""
-        return bool(self._finish_reason)
-
-
 @dataclass
 class Chat:
     case: Case
@@ -31,7 +24,7 @@ class Chat:
     sent: bytes
     memory: Memory | None
     """None when the proxy only captures."""
-    reader: _Reader = field(default_factory=_Reader)
+    reader: ReplyReader = field(default_factory=ReplyReader)
     restored: list[int] = field(default_factory=list)
     blanked: list[int] = field(default_factory=list)
     _remembered: tuple[Place, str | None] | None = None

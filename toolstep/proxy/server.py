@@ -139,7 +139,7 @@ async def _relay(
     passage.headers = {
         name: response.headers[name] for name in KEPT_HEADERS if name in response.headers
     }
-    headers = end_to_end(response.headers.raw, b"date", b"server")  # uvicorn writes these two.
+    headers = end_to_end(response.headers.raw)
     await send({"type": "http.response.start", "status": passage.status, "headers": headers})
     length = response.headers.get("content-length")
 

@@ -9,7 +9,6 @@ import httpx2
 from toolstep.clients.transport import proxy_for
 from toolstep.core.profiles import PROFILES, Profile
 from toolstep.core.settings import check_address
-from toolstep.core.text import ToolstepError
 from toolstep.doctor.infer import infer_profile
 from toolstep.simulator.protocol import Simulator
 
@@ -38,13 +37,7 @@ class Upstream:
             return Upstream(simulated.base_url, _Simulated(), simulated)
         check_address(address)
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=32)
-        try:
-            transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(address), limits=limits)
-        except (ValueError, httpx2.InvalidURL) as error:
-            raise ToolstepError(
-                "The proxy in HTTPS_PROXY or ALL_PROXY is no http, https or socks5 address.",
-                "HTTPS_PROXY 或 ALL_PROXY 不是 http、https 或 socks5 地址。",
-            ) from error
+        transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(address), limits=limits)
         return Upstream(address.rstrip("/").removesuffix("/chat/completions"), transport, profile)
 
     def profile_for(self, model: str) -> Profile:

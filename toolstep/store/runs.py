@@ -1,6 +1,5 @@
 """Saved runs, and the claims that keep an action from being performed twice."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterable
@@ -8,16 +7,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-import psutil
-
 from toolstep.core.keys import hide_keys
 from toolstep.core.run import Origin, Run
 from toolstep.core.settings import home
 from toolstep.core.steps import Step
 from toolstep.core.text import ToolstepError
-from toolstep.core.wire import dumps, loads
+from toolstep.core.wire import as_list, dumps, loads
 from toolstep.store.codec import decode, encode, without_keys
 from toolstep.store.database import Database
+from toolstep.store.processes import lives_elsewhere, this_process
 
 # Changing this expression takes a migration that indexes the new one.
 _WORDS = "lower(coalesce(json_extract(body, '$.message.content'), json_extract(body, '$.content')))"
@@ -170,14 +168,14 @@ class Store:
             if row is None:
                 raise _no_such_run(run.id)
             cursor, pid, born = row
-            if cursor != run.cursor or (pid not in (None, os.getpid()) and _born(pid) == born):
+            if cursor != run.cursor or lives_elsewhere(pid, born):
                 raise ToolstepError(
                     "Another process is working on this run. Try again in a moment.",
                     "另一个进程正在操作这条运行记录，请稍后再试。",
                 )
             db.execute(
                 "REPLACE INTO claims VALUES (?, ?, ?, ?)",
-                (run.id, os.getpid(), _own_birth(), dumps(list(calls))),
+                (run.id, *this_process(), dumps(list(calls))),
             )
 
     def release(self, run: Run) -> None:
@@ -190,7 +188,9 @@ class Store:
             row = db.execute(
                 "SELECT pid, born, calls FROM claims WHERE run = ?", (run.id,)
             ).fetchone()
-        return loads(row[2]) if row and _born(row[0]) != row[1] else None
+        if row is None or row[:2] == this_process() or lives_elsewhere(*row[:2]):
+            return None
+        return as_list(loads(row[2]))
 
     def _write(
         self, db: sqlite3.Connection, run_id: str, steps: Iterable[Step], cursor: str, keep: bool
@@ -215,20 +215,6 @@ class Store:
 @cache
 def _database(path: Path) -> Database:
     return Database(path, MIGRATIONS)
-
-
-def _born(pid: int) -> float | None:
-    """When a live process started, which tells it from a later one with the same id."""
-    try:
-        process = psutil.Process(pid)
-        return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
-    except psutil.Error:
-        return None
-
-
-@cache
-def _own_birth() -> float | None:
-    return _born(os.getpid())
 
 
 def _no_such_run(run_id: str) -> ToolstepError:

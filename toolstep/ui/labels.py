@@ -1,6 +1,6 @@
 """Settings, durations and costs in words."""
 
-from toolstep.core.setup import FaultKind, Setup
+from toolstep.core.setup import Client, FaultKind, Setup
 from toolstep.core.text import Text
 from toolstep.core.wire import dumps
 from toolstep.ui.words import say, t
@@ -28,6 +28,13 @@ SETTINGS = {
     "faults": Text("Injected faults", "注入故障"),
     "remember_ids": Text("Simulator remembers call ids", "模拟器记住调用 id"),
     "pace": Text("Simulator's pace", "模拟器输出间隔"),
+}
+
+CLIENT_NAMES: dict[Client, Text] = {
+    "chatopenai": Text("Stock ChatOpenAI", "原版 ChatOpenAI"),
+    "chatdeepseek": Text("Stock ChatDeepSeek", "原版 ChatDeepSeek"),
+    "patched": Text("Patched ChatDeepSeek", "修复版 ChatDeepSeek"),
+    "exact": Text("exact (verbatim)", "exact（原样发送）"),
 }
 
 FAULTS: dict[FaultKind, Text] = {

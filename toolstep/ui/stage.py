@@ -17,6 +17,8 @@ _LAYOUT = """
 .st-key-setting-mode button { padding-inline: 0.4rem; }
 .token.inserted, .token.string { color: light-dark(#15803d, #4ade80) !important; }
 .token.property { color: light-dark(#1d4ed8, #7dd3fc) !important; }
+[data-testid="stCaptionContainer"] { opacity: 0.75; }
+[data-testid="stTextArea"] textarea { font-family: "Source Code Pro", monospace; }
 .st-key-presenter { position: fixed; top: 0.65rem; right: 4rem; z-index: 999999; }
 """
 _PRESENTER = """

@@ -1,6 +1,5 @@
 """Evaluations in SQLite. Each trial is saved as it ends, so that none is paid for twice."""
 
-import os
 import time
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,7 +16,7 @@ from toolstep.core.wire import dumps
 from toolstep.experiments.evaluation.plan import Plan, Slot
 from toolstep.experiments.evaluation.trial import Trial
 from toolstep.store.database import Database
-from toolstep.store.runs import _born
+from toolstep.store.processes import lives_elsewhere, this_process
 
 T = TypeVar("T")
 
@@ -79,7 +78,7 @@ class Evaluations:
                 "WHERE owner = ? AND fingerprint = ? ORDER BY rowid DESC",
                 (self.owner, plan.fingerprint),
             ).fetchone()
-        if row and not row[1] and not _elsewhere(*row[2:]):
+        if row and not row[1] and not lives_elsewhere(*row[2:]):
             interrupted = self.load(row[0])
             if interrupted.remaining:
                 return interrupted
@@ -87,7 +86,7 @@ class Evaluations:
 
     def claim(self, evaluation: Evaluation) -> None:
         """Record that this process works on it, and take up the scores that are saved."""
-        plan, pid = evaluation.plan, os.getpid()
+        plan = evaluation.plan
         with self.database.writing() as db:
             db.execute(
                 "INSERT OR IGNORE INTO evaluations (id, owner, fingerprint, created, plan) "
@@ -97,13 +96,13 @@ class Evaluations:
             where = (evaluation.id,)
             query = "SELECT finished, pid, born FROM evaluations WHERE id = ?"
             finished, *worker = db.execute(query, where).fetchone()
-            if finished or _elsewhere(*worker):
+            if finished or lives_elsewhere(*worker):
                 raise ToolstepError(
                     "This evaluation was continued somewhere else. Look at it again.",
                     "这次评测已在别处继续，请重新查看。",
                 )
             db.execute(
-                "UPDATE evaluations SET pid = ?, born = ? WHERE id = ?", (pid, _born(pid), *where)
+                "UPDATE evaluations SET pid = ?, born = ? WHERE id = ?", (*this_process(), *where)
             )
             db.execute(
                 "DELETE FROM trials WHERE evaluation = ? AND json_extract(body, '$.error') NOTNULL",
@@ -164,10 +163,6 @@ _PLAN, _TRIAL = TypeAdapter(Plan), TypeAdapter(Trial)
 @cache
 def _open(path: Path) -> Database:
     return Database(path, MIGRATIONS)
-
-
-def _elsewhere(pid: int | None, born: float | None) -> bool:
-    return pid is not None and pid != os.getpid() and _born(pid) == born
 
 
 def _decoded(adapter: TypeAdapter[T], text: str) -> T:

@@ -11,7 +11,7 @@ from toolstep.core.steps import Settings
 from toolstep.engine.advice import forecast
 from toolstep.engine.edits import question
 from toolstep.ui import session
-from toolstep.ui.labels import FAULTS, label, value_of
+from toolstep.ui.labels import CLIENT_NAMES, FAULTS, label, value_of
 from toolstep.ui.provider import bound, choose_provider
 from toolstep.ui.words import plain, say, t
 
@@ -114,15 +114,8 @@ def _choose_tools() -> None:
 
 def _more_settings() -> None:
     setup = session.draft()
-    clients = {
-        "exact": t("exact: the stored messages, verbatim", "exact：原样发送已保存的消息"),
-        "chatdeepseek": t("ChatDeepSeek, unmodified", "原版 ChatDeepSeek"),
-        "chatopenai": t("ChatOpenAI, unmodified", "原版 ChatOpenAI"),
-        "patched": t("patched: toolstep's ChatDeepSeek", "patched：修复版 ChatDeepSeek"),
-    }
-    st.selectbox(
-        label("client"), get_args(Client), format_func=clients.__getitem__, **bound("client")
-    )
+    clients = {client: say(CLIENT_NAMES[client]) for client in get_args(Client)}
+    st.selectbox(label("client"), clients, format_func=clients.__getitem__, **bound("client"))
     if setup.profile.efforts:
         default = t("The provider's default", "服务商默认")
         st.selectbox(

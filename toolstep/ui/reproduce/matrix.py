@@ -7,9 +7,9 @@ import streamlit as st
 from toolstep.core.steps import Failure
 from toolstep.experiments.reasoning.plan import CHOICES, CLIENTS, MATRIX, TOOL, Plan
 from toolstep.experiments.reasoning.trial import Attempt, Trial
-from toolstep.ui.labels import clipped
+from toolstep.ui.labels import CLIENT_NAMES, clipped
 from toolstep.ui.reproduce.source import open_trial, run_plans
-from toolstep.ui.reproduce.verdicts import CLIENT_NAMES, NOT_RUN, headline, meaning
+from toolstep.ui.reproduce.verdicts import NOT_RUN, headline, meaning
 from toolstep.ui.words import plain, say, t
 
 _WIDTHS = [1.1, *[1] * len(CHOICES)]

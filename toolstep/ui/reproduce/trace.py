@@ -6,9 +6,9 @@ from toolstep.experiments.reasoning.fixes import IMPORT
 from toolstep.experiments.reasoning.plan import TRACED
 from toolstep.experiments.reasoning.trial import Attempt, Trace, Trial
 from toolstep.ui.blocks import show_diff, show_json
-from toolstep.ui.labels import label
+from toolstep.ui.labels import CLIENT_NAMES, label
 from toolstep.ui.reproduce.source import open_trial, run_plans
-from toolstep.ui.reproduce.verdicts import CLIENT_NAMES, NOT_RUN, field_value, headline, meaning
+from toolstep.ui.reproduce.verdicts import NOT_RUN, field_value, headline, meaning
 from toolstep.ui.words import say, t
 
 

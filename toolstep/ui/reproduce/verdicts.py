@@ -1,19 +1,12 @@
 """A trial in words."""
 
 from toolstep.core.outcome import EXPLANATIONS
-from toolstep.core.setup import Client
 from toolstep.core.steps import Failure
 from toolstep.core.text import Text
 from toolstep.experiments.reasoning.trial import Trial, Verdict
 from toolstep.ui.labels import clipped
 from toolstep.ui.words import plain, say, t
 
-CLIENT_NAMES: dict[Client, Text] = {
-    "chatopenai": Text("Stock ChatOpenAI", "原版 ChatOpenAI"),
-    "chatdeepseek": Text("Stock ChatDeepSeek", "原版 ChatDeepSeek"),
-    "patched": Text("Patched ChatDeepSeek", "修复版 ChatDeepSeek"),
-    "exact": Text("Exact wire messages", "原样发送"),
-}
 NOT_RUN = Text("Not run", "未运行")
 
 _LOOKS: dict[Verdict, tuple[str, Text]] = {
