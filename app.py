@@ -6,5 +6,7 @@ import streamlit as st
 
 import toolstep.ui
 from toolstep.ui.middleware import middleware
+from toolstep.ui.startup import lifespan
 
-app = st.App(Path(toolstep.ui.__file__).with_name("shell.py"), middleware=middleware())
+shell = Path(toolstep.ui.__file__).with_name("shell.py")
+app = st.App(shell, lifespan=lifespan, middleware=middleware())

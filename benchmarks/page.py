@@ -18,6 +18,7 @@ from toolstep.toolbox.catalog import load_file
 EMPTY_APP = "import streamlit as st\nst.chat_input()\n"
 PLAIN_CHAT = """
 import streamlit as st
+from langchain_deepseek import ChatDeepSeek  # As a chat on LangChain would.
 from benchmarks.inputs import history
 
 messages = st.session_state.setdefault("messages", history(200))

@@ -8,9 +8,10 @@ from toolstep.ui.playground.conversation import show_conversation
 from toolstep.ui.playground.inspector import show_inspector
 from toolstep.ui.playground.sidebar import show_sidebar
 from toolstep.ui.playground.start import show_start
-from toolstep.ui.playground.state import current_run, load_tools, prepare_clients
+from toolstep.ui.playground.state import current_run, load_tools
 from toolstep.ui.run.controls import follow
 from toolstep.ui.stage import pane
+from toolstep.ui.startup import prepare_clients
 
 runner, branch, busy = current_run()
 show_bar(

@@ -30,9 +30,13 @@ _CLASSES: dict[Client, type[BaseChatOpenAI]] = {
 
 @lru_cache(maxsize=32)
 def _model(client: Client, name: str, base_url: str) -> BaseChatOpenAI:
+    return _CLASSES[client](**model_options(name, base_url))
+
+
+def model_options(name: str, base_url: str) -> dict[str, Any]:
+    """Each is spelt out because its default comes from the environment or hides a step."""
     http_client, http_async_client = http_clients()
-    # Each of these is spelt out because its default comes from the environment or hides a step.
-    options: dict[str, Any] = {
+    return {
         "model": name,
         "base_url": base_url,
         "api_key": "added-by-the-transport",
@@ -44,7 +48,6 @@ def _model(client: Client, name: str, base_url: str) -> BaseChatOpenAI:
         "use_responses_api": False,
         "stream_usage": True,
     }
-    return _CLASSES[client](**options)
 
 
 def send_exact(body: str, base_url: str) -> None:

@@ -17,7 +17,6 @@ from toolstep.core.reply import ReplyReader
 from toolstep.core.settings import Endpoint, setting
 from toolstep.core.setup import Setup
 from toolstep.core.text import ToolstepError
-from toolstep.simulator.transport import SimulatorTransport
 
 # The SDK adds headers from the environment that were meant for OpenAI alone, so only these pass.
 _SENT = {"host", "accept", "content-type", "content-length", "user-agent"}
@@ -141,7 +140,9 @@ def _network(proxy: str | None) -> httpx2.HTTPTransport:
 
 
 @cache
-def _simulator(remember_ids: bool, pace: float) -> SimulatorTransport:
+def _simulator(remember_ids: bool, pace: float) -> httpx2.BaseTransport:
+    from toolstep.simulator.transport import SimulatorTransport  # Not needed for the first paint.
+
     return SimulatorTransport(remember_ids=remember_ids, pace=pace)
 
 

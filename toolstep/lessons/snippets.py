@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 
 from toolstep.clients.request import option_fields
-from toolstep.clients.transport import Tap, http_clients, route_to
+from toolstep.clients.transport import Tap, route_to
 from toolstep.core.branch import Branch
 from toolstep.core.keys import hide_keys
 from toolstep.core.setup import Setup
@@ -82,22 +82,16 @@ def _model_names(kit: Kit) -> dict[str, object]:
     """The stock ChatDeepSeek, on the same guarded route as every other request."""
     from langchain_deepseek import ChatDeepSeek
 
+    from toolstep.clients.drivers import model_options
+
     endpoint, sent = kit.endpoint(), list[Json]()
 
     def send(request: httpx2.Request) -> httpx2.Response:
         sent.append(loads(request.read()))
         return Tap(endpoint, route_to(endpoint, kit.setup)).send(request)
 
-    options: dict[str, Any] = {
-        "model": kit.setup.model,
+    options = model_options(kit.setup.model, endpoint.base_url) | {
         "extra_body": option_fields(Branch().under(kit.setup)),
-        "base_url": endpoint.base_url,
-        "api_key": "added-by-the-transport",
         "http_client": httpx2.Client(transport=httpx2.MockTransport(send)),
-        "http_async_client": http_clients()[1],
-        "http_socket_options": (),
-        "openai_proxy": None,
-        "use_responses_api": False,
-        "max_retries": 0,
     }
     return {"model": ChatDeepSeek(**options), "sent": sent}

@@ -19,12 +19,13 @@ _LAYOUT = """
 .token.property { color: light-dark(#1d4ed8, #7dd3fc) !important; }
 [data-testid="stCaptionContainer"] { opacity: 0.75; }
 [data-testid="stTextArea"] textarea { font-family: "Source Code Pro", monospace; }
+[data-testid="stChatMessage"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
 .st-key-presenter { position: fixed; top: 0.65rem; right: 4rem; z-index: 999999; }
 """
 _PRESENTER = """
 html { font-size: clamp(18px, 1.25vw, 26px) !important; }
 [data-testid="stSidebar"], [data-testid="stExpandSidebarButton"], [data-testid="stMainMenu"],
-[class*="st-key-edit-"], [class*="st-key-history-"], button kbd { display: none !important; }
+[class*="st-key-menu-"], button kbd { display: none !important; }
 """
 
 

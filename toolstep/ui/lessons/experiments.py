@@ -20,11 +20,11 @@ from toolstep.ui.lessons.comparison import show_comparison
 from toolstep.ui.lessons.frame import Frame, show_outcome, show_text
 from toolstep.ui.lessons.full_page import offer_full_page
 from toolstep.ui.lessons.loop import show_loop
-from toolstep.ui.playground.state import prepare_clients
 from toolstep.ui.reproduce.fixes import show_fixes
 from toolstep.ui.reproduce.trace import show_trace
 from toolstep.ui.schema_lab import parts
 from toolstep.ui.stage import pane
+from toolstep.ui.startup import prepare_clients
 from toolstep.ui.words import language, plain, t
 
 

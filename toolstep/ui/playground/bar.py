@@ -1,5 +1,7 @@
 """The bar that stays in view: the controls, the chat box and the loop's diagram."""
 
+from functools import partial
+
 import streamlit as st
 
 from toolstep.core.branch import Branch
@@ -9,7 +11,7 @@ from toolstep.engine.runner import Runner
 from toolstep.ui import session
 from toolstep.ui.labels import clipped
 from toolstep.ui.playground import whatif
-from toolstep.ui.run.controls import show_controls, step_buttons, toasting
+from toolstep.ui.run.controls import show_controls, show_menu, step_buttons, toasting
 from toolstep.ui.run.diagram import show_diagram
 from toolstep.ui.words import plain, t
 
@@ -35,7 +37,7 @@ def show_bar(runner: Runner | None, branch: Branch, *, busy: bool) -> None:
             _show_replay_controls(runner, branch)
         else:
             show_controls(runner, branch, session.kit, busy=busy)
-            whatif.show_menu(runner, branch)
+            whatif.show_what_if(runner, branch)
             _show_branches(runner)
         if runner:
             st.button(t("New", "新建"), on_click=session.start_afresh)
@@ -76,22 +78,16 @@ def _show_branches(runner: Runner) -> None:
     leaves = runner.run.leaves()
     if [leaf.id for leaf in leaves] == [runner.run.cursor]:
         return
-    names = {
-        leaf.id: f"{'●' if leaf.id == runner.run.cursor else '○'} {number} · {plain(_gist(leaf))}"
-        for number, leaf in enumerate(leaves, 1)
-    }
 
-    def switch() -> None:
-        runner.move(st.session_state.branches)
+    def switch(leaf: Step) -> None:
+        runner.move(leaf.id)
         session.adopt(runner)
 
-    st.menu_button(
-        t(f"Branches ({len(leaves)})", f"分支（{len(leaves)}）"),
-        names,
-        format_func=names.__getitem__,
-        key="branches",
-        on_click=toasting(switch),
-    )
+    choices = {}
+    for number, leaf in enumerate(leaves, 1):
+        mark = "●" if leaf.id == runner.run.cursor else "○"
+        choices[f"{mark} {number} · {plain(_gist(leaf))}"] = partial(switch, leaf)
+    show_menu(t(f"Branches ({len(leaves)})", f"分支（{len(leaves)}）"), choices, "branches")
 
 
 def _gist(step: Step) -> str:

@@ -15,14 +15,14 @@ from toolstep.ui import session
 from toolstep.ui.blocks import show_findings
 from toolstep.ui.labels import clipped
 from toolstep.ui.playground import inspector, whatif
-from toolstep.ui.run.controls import show_next, toasting
+from toolstep.ui.run.controls import show_menu, show_next
 from toolstep.ui.run.transcript import show_transcript
 from toolstep.ui.words import plain, say, t
 
 
 def show_conversation(runner: Runner, branch: Branch, *, busy: bool) -> None:
     replaying = "replay" in st.session_state
-    show_transcript(branch, "chat", lambda step: _show_buttons(runner, step, not replaying))
+    show_transcript(branch, "chat", lambda step: _show_menu(runner, step, not replaying))
     if passed_by_luck(runner.run, branch):
         st.warning(plain(say(LUCK)), icon=":material/casino:")
     failure = last_failure(branch)
@@ -73,21 +73,15 @@ def _show_forecast(findings: list[Finding]) -> None:
         show_findings(findings, most=5)
 
 
-def _show_buttons(runner: Runner, step: Step, can_change: bool) -> None:
-    def button(icon: str, about: str, callback: Callable[[], None]) -> None:
-        st.button(
-            f":material/{icon}:",
-            key=f"{icon}-{step.id}",
-            help=about,
-            type="tertiary",
-            size="small",
-            width=28,
-            on_click=toasting(callback),
-        )
-
+def _show_menu(runner: Runner, step: Step, can_change: bool) -> None:
+    choices: dict[str, Callable[[], None]] = {}
     if capture_of(step):
-        button("search", t("Inspect this request", "查看这次请求"), lambda: inspector.inspect(step))
+        choices[t("Inspect this request", "查看这次请求")] = lambda: inspector.inspect(step)
     if can_change and isinstance(step, Message | ToolResult):
-        button("edit", t("Edit and fork", "修改并分叉"), lambda: whatif.open_editor(runner, step))
+        choices[t("Edit and fork", "修改并分叉")] = lambda: whatif.open_editor(runner, step)
     if can_change:
-        button("history", t("Go back to here", "回到这一步"), lambda: runner.move(step.id))
+        choices[t("Go back to here", "回到这一步")] = lambda: runner.move(step.id)
+    if choices:
+        show_menu(
+            ":material/more_horiz:", choices, f"menu-{step.id}", type="tertiary", size="small"
+        )

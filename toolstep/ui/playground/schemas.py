@@ -1,6 +1,7 @@
 """The picked tools: their Python, the schema that goes on the wire, and what the lint says."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from toolstep.core.findings import Finding
 from toolstep.core.setup import ToolSpec
@@ -21,26 +22,23 @@ def show_schemas(key: str, *, with_python: bool) -> None:
     if not specs:
         st.caption(t("Pick a tool in the sidebar.", "请在侧边栏中选择工具。"))
         return
-    loaded = [tool for spec in specs if (tool := _loaded(kit, spec))]
-    findings = lint(loaded, kit.setup.profile, kit.setup.address)
     if len(specs) > PAGE:
         page = st.pagination(-(-len(specs) // PAGE), key=f"{key}-page-{len(specs)}")
         specs = specs[(page - 1) * PAGE :][:PAGE]
+    headings = []
     for index, spec in enumerate(specs):
-        place = f"{key}-{index}"
-        _show_heading(spec, findings.get(spec.name, []))
-        if not with_python:
-            show_json(spec.schema, place)
-            continue
-        python, schema = st.columns(2)
-        with python:
-            tool = _loaded(kit, spec)
-            if code := tool.definition if tool else spec.source:
-                show_code(code, "python", f"{place}-python")
-            else:
-                st.caption(t("This tool has no Python here.", "这个工具没有本地 Python 代码。"))
-        with schema:
-            show_json(spec.schema, place)
+        headings.append(_heading(spec))
+        if with_python:
+            _show_side_by_side(spec, _loaded(kit, spec), f"{key}-{index}")
+        else:
+            show_json(spec.schema, f"{key}-{index}")
+    # The first lint is slow, so the schemas are drawn before it.
+    loaded = [tool for spec in kit.setup.tools if (tool := _loaded(kit, spec))]
+    findings = lint(loaded, kit.setup.profile, kit.setup.address)
+    for index, (spec, heading) in enumerate(zip(specs, headings, strict=True)):
+        if found := findings.get(spec.name):
+            with heading:
+                _offer_findings(found, f"{key}-{index}-findings")
 
 
 def open_side_by_side() -> None:
@@ -54,13 +52,30 @@ def _loaded(kit: Kit, spec: ToolSpec) -> Tool | None:
     return tool if tool and (tool.spec is spec or not spec.manual) else None
 
 
-def _show_heading(spec: ToolSpec, findings: list[Finding]) -> None:
+def _heading(spec: ToolSpec) -> DeltaGenerator:
     tokens = estimate_tokens(spec.schema)
     cost = t(f"about {tokens} tokens (estimate)", f"约 {tokens} tokens（估算）")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{plain(spec.name) or '?'}** :small[:gray[{cost}]]", width="content")
-        if count := len(findings):
-            worst = "error" if any(f.severity == "error" for f in findings) else "warning"
-            name = t(f"{count} finding{'s' * (count > 1)}", f"{count} 个问题")
-            with st.popover(name, icon=f":material/{worst}:", size="small"):
-                show_findings(findings)
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.markdown(f"**{plain(spec.name) or '?'}** :small[:gray[{cost}]]", width="content")
+    return row
+
+
+def _show_side_by_side(spec: ToolSpec, tool: Tool | None, key: str) -> None:
+    python, schema = st.columns(2)
+    with python:
+        if code := tool.definition if tool else spec.source:
+            show_code(code, "python", f"{key}-python")
+        else:
+            st.caption(t("This tool has no Python here.", "这个工具没有本地 Python 代码。"))
+    with schema:
+        show_json(spec.schema, key)
+
+
+def _offer_findings(findings: list[Finding], key: str) -> None:
+    count = len(findings)
+    worst = "error" if any(finding.severity == "error" for finding in findings) else "warning"
+    name = t(f"{count} finding{'s' * (count > 1)}", f"{count} 个问题")
+    popover = st.popover(name, icon=f":material/{worst}:", size="small", key=key, on_change="rerun")
+    if popover.open:
+        with popover:
+            show_findings(findings)

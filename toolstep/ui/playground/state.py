@@ -1,10 +1,7 @@
 """Bringing the page's state up to date before it is drawn."""
 
-from threading import Thread
-
 import streamlit as st
 
-from toolstep.clients.send import warm_up
 from toolstep.core.branch import Branch
 from toolstep.core.settings import shared_host
 from toolstep.engine.runner import Runner
@@ -41,9 +38,3 @@ def load_tools() -> None:
         )
     for problem in () if shared_host() else catalog().problems[:3]:
         st.sidebar.warning(plain(f"{problem.where}: {say(problem.text)}"))
-
-
-@st.cache_resource(show_spinner=False)
-def prepare_clients() -> None:
-    """Import the model classes while the user reads the page."""
-    Thread(target=warm_up, daemon=True).start()

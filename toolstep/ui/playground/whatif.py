@@ -14,11 +14,11 @@ from toolstep.engine.actions import CallModel, RunTools, StopAtCap, next_action
 from toolstep.engine.runner import Runner
 from toolstep.ui import session
 from toolstep.ui.blocks import errors_shown
-from toolstep.ui.run.controls import GRACE, toasting
+from toolstep.ui.run.controls import GRACE, show_menu
 from toolstep.ui.words import plain, t
 
 
-def show_menu(runner: Runner, branch: Branch) -> None:
+def show_what_if(runner: Runner, branch: Branch) -> None:
     """What can be done in place of the next step."""
     choices: dict[str, Callable[[], None]] = {}
     if branch.pending:
@@ -37,14 +37,7 @@ def show_menu(runner: Runner, branch: Branch) -> None:
         choices |= _dialog(
             t("Edit the raw request", "修改原始请求"), lambda: _edit_request(runner, branch)
         )
-    name = t("What if", "干预")
-    st.menu_button(
-        name,
-        list(choices) or [name],
-        key="whatif",
-        disabled=not choices or runner.job is not None,
-        on_click=toasting(lambda: choices[st.session_state.whatif]()),
-    )
+    show_menu(t("What if", "干预"), {} if runner.job else choices, "whatif")
 
 
 def open_editor(runner: Runner, step: Message | ToolResult) -> None:

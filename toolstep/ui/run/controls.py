@@ -1,8 +1,8 @@
 """Step, Run and Back, what they will do, and the reply as it arrives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -45,6 +45,16 @@ def toasting(callback: Callable[P, object]) -> Callable[P, None]:
             st.toast(plain(say(error.text)), icon=":material/error:", duration="long")
 
     return guarded
+
+
+def show_menu(
+    label: str, choices: Mapping[str, Callable[[], object]], key: str, **look: Any
+) -> None:
+    """A menu of things to do. With none, it is disabled."""
+    chosen = toasting(lambda: choices[st.session_state[key]]())
+    st.menu_button(
+        label, list(choices) or [label], key=key, disabled=not choices, on_click=chosen, **look
+    )
 
 
 def step_buttons(

@@ -15,8 +15,8 @@ from toolstep.ui.blocks import head_of, show_code
 from toolstep.ui.labels import clipped, duration, label, value_of
 from toolstep.ui.words import plain, say, t
 
-WINDOW = 8
-"""How many of the latest steps are drawn, so that a click costs the same in a run of any length."""
+WINDOW = 6
+"""At least this many of the latest steps are drawn, and fewer than twice as many."""
 
 MODEL_AVATAR = ":material/smart_toy:"
 
@@ -47,18 +47,19 @@ def show_transcript(branch: Branch, key: str, buttons: Buttons | None = None) ->
     """`buttons` draws a page's own controls at the end of each step's heading."""
     steps = list(placed(branch))[1:]
     shown = st.session_state.get(f"{key}-window", WINDOW)
-    if len(steps) > shown:
-        hidden = len(steps) - shown
+    # The window moves in strides: while it stands still, the browser draws only the new step.
+    hidden = max(len(steps) - shown, 0) // WINDOW * WINDOW
+    if hidden:
         st.button(
             t(f"Show earlier steps ({hidden})", f"显示更早的步骤（{hidden}）"),
             key=f"{key}-earlier",
             type="tertiary",
             icon=":material/expand_less:",
             on_click=st.session_state.update,
-            args=({f"{key}-window": shown + 4 * WINDOW},),
+            args=({f"{key}-window": shown + 5 * WINDOW},),
         )
     bubble: DeltaGenerator | None = None
-    for item in steps[-shown:]:
+    for item in steps[hidden:]:
         step = item.step
         if isinstance(step, Settings):
             _show_change(item.setup, step.setup)
@@ -68,7 +69,7 @@ def show_transcript(branch: Branch, key: str, buttons: Buttons | None = None) ->
             asked = role_of(step) == "user"
             avatar = ":material/person:" if asked else MODEL_AVATAR
             bubble = st.chat_message("user" if asked else "assistant", avatar=avatar)
-        with bubble, st.container(gap="xsmall", key=f"{key}-{step.id}"):
+        with bubble:
             _show_step(item, f"{key}-{step.id}", buttons)
 
 
