@@ -20,6 +20,8 @@ _LAYOUT = """
 [data-testid="stCaptionContainer"] { opacity: 0.75; }
 [data-testid="stTextArea"] textarea { font-family: "Source Code Pro", monospace; }
 [data-testid="stChatMessage"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
+[data-testid="stStatusWidget"] { margin-right: 2.5rem; }
+[data-testid="stStatusWidget"] button { display: none; } /* It stops the drawing, not the run. */
 .st-key-presenter { position: fixed; top: 0.65rem; right: 4rem; z-index: 999999; }
 """
 _PRESENTER = """

@@ -70,10 +70,11 @@ def step_buttons(
     first = t("Try again", "重试") if again else t("Step", "单步")
     buttons = [
         ("step", first, "step", "Alt+S", step),
+        ("run", t("Run", "运行"), "play_arrow", "Alt+A", run),
+        # Stop takes Back's place: in Run's, a double click on Run would hit it.
         ("stop", t("Stop", "停止"), "stop", "Alt+X", stop)
         if stop
-        else ("run", t("Run", "运行"), "play_arrow", "Alt+A", run),
-        ("back", t("Back", "后退"), "undo", "Alt+B", back),
+        else ("back", t("Back", "后退"), "undo", "Alt+B", back),
     ]
     for name, text, icon, shortcut, callback in buttons:
         st.button(
