@@ -11,7 +11,7 @@ from toolstep.core.text import ToolstepError
 from toolstep.toolbox import pasted, saved
 from toolstep.toolbox.catalog import load_catalog
 from toolstep.toolbox.pasted import load_pasted
-from toolstep.toolbox.worker import Worker
+from toolstep.toolbox.pasted.worker import Worker
 
 ECHO = "def echo(text: str):\n    print(text)\n    return text"
 

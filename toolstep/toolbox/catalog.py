@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from toolstep.core.settings import APP_FOLDER
-from toolstep.toolbox.files import cached_file
 from toolstep.toolbox.saved import saved_tools
+from toolstep.toolbox.sources.files import cached_file
 from toolstep.toolbox.tool import Catalog, Problem, merged
 
 __all__ = ["Catalog", "Problem", "load_catalog", "load_file"]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from toolstep.core.text import Text
 from toolstep.core.wire import Json, as_object, dumps
-from toolstep.toolbox.docstrings import documented
+from toolstep.toolbox.python.docstrings import documented
 from toolstep.toolbox.tool import parameters_of, properties_of
 
 Style = Literal["plain", "tool", "docstring", "pydantic", "dict"]

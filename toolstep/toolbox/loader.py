@@ -25,9 +25,9 @@ from toolstep.core.keys import hide_key_shapes
 from toolstep.core.setup import ToolSpec
 from toolstep.core.text import Text
 from toolstep.core.wire import dumps, loads
-from toolstep.toolbox.failures import failure_text, withheld_text, wrapped_text
-from toolstep.toolbox.invoke import LocalRunner, bodies_of
-from toolstep.toolbox.script import Script
+from toolstep.toolbox.python.failures import failure_text, withheld_text, wrapped_text
+from toolstep.toolbox.python.invoke import LocalRunner, bodies_of
+from toolstep.toolbox.python.script import Script
 from toolstep.toolbox.statements import (
     Definition,
     Function,

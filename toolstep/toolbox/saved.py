@@ -10,8 +10,8 @@ from toolstep.core.keys import hide_key_shapes
 from toolstep.core.settings import check_address, home, shared_host
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import as_list, as_object, as_text, dumps, loads
-from toolstep.toolbox.declared import load_json
-from toolstep.toolbox.files import Stamp, read_file, stamp
+from toolstep.toolbox.sources.declared import load_json
+from toolstep.toolbox.sources.files import Stamp, read_file, stamp
 from toolstep.toolbox.tool import Catalog, Origin, Problem
 
 _KINDS: dict[str, Origin] = {".py": "pasted", ".json": "json", ".mcp": "mcp"}
@@ -53,7 +53,7 @@ def add_json(text: str) -> Saved:
 
 def add_mcp(target: str) -> Saved:
     """Saves the server's list of tools, so that it need not start until one is called."""
-    from toolstep.toolbox.mcp_server import is_url, server_for
+    from toolstep.toolbox.sources.mcp_server import is_url, server_for
 
     _refuse_if_shared()
     target, folder = target.strip(), str(Path.cwd())
@@ -72,7 +72,7 @@ def add_mcp(target: str) -> Saved:
 def remove(entry: Saved) -> None:
     _refuse_if_shared()
     if entry.origin == "mcp":
-        from toolstep.toolbox.mcp_server import server_for
+        from toolstep.toolbox.sources.mcp_server import server_for
 
         with suppress(ToolstepError):
             server_for(*_address(read_file(entry.path))).close()
@@ -133,7 +133,7 @@ def _load(path: Path, origin: Origin) -> tuple[str, Catalog]:
         from toolstep.toolbox.pasted import SAVED, load_pasted
 
         return text, load_pasted(text, str(path), SAVED)
-    from toolstep.toolbox.mcp_server import server_for
+    from toolstep.toolbox.sources.mcp_server import server_for
 
     server = server_for(*_address(text))
     schemas = as_list(as_object(loads(text)).get("tools"))

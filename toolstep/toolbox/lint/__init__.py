@@ -8,7 +8,12 @@ from functools import lru_cache
 from toolstep.core.findings import Finding
 from toolstep.core.profiles import Profile, profile_named
 from toolstep.doctor.check import check_tools
-from toolstep.toolbox.advice import description_advice, lookalikes, parameter_advice, shape_advice
+from toolstep.toolbox.lint.advice import (
+    description_advice,
+    lookalikes,
+    parameter_advice,
+    shape_advice,
+)
 from toolstep.toolbox.schemas import strict_schema
 from toolstep.toolbox.tool import Tool
 

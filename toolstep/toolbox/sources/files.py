@@ -12,7 +12,7 @@ from pathlib import Path
 
 from toolstep.core import limits
 from toolstep.core.text import Text, ToolstepError
-from toolstep.toolbox.declared import load_json
+from toolstep.toolbox.sources.declared import load_json
 from toolstep.toolbox.tool import Catalog, Origin, Problem
 
 Stamp = tuple[int, int, int] | None

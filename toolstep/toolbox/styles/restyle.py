@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from toolstep.core.wire import Json
-from toolstep.toolbox.docstrings import documented, summary
-from toolstep.toolbox.script import Script
-from toolstep.toolbox.signature import INJECTED
+from toolstep.toolbox.python.docstrings import documented, summary
+from toolstep.toolbox.python.script import Script
 from toolstep.toolbox.statements import Function, Statement, is_tool_decorator, join
 from toolstep.toolbox.tool import properties_of
+from toolstep.toolbox.traps.signature import INJECTED
 
 _IMPORTS = {
     "Any": "from typing import Any",

@@ -5,8 +5,8 @@ from dataclasses import replace
 from toolstep.core.wire import Json
 from toolstep.toolbox.columns import Column, Style, losses
 from toolstep.toolbox.loader import load_python, tidy
-from toolstep.toolbox.restyle import subject_of
-from toolstep.toolbox.script import Script
+from toolstep.toolbox.python.script import Script
+from toolstep.toolbox.styles.restyle import subject_of
 from toolstep.toolbox.tool import parameters_of
 
 

@@ -8,8 +8,8 @@ from toolstep.core.findings import Finding
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import Json
 from toolstep.toolbox.columns import Column
+from toolstep.toolbox.pasted.worker import Worker
 from toolstep.toolbox.tool import Catalog, Outcome, Problem, Tool
-from toolstep.toolbox.worker import Worker
 
 LOAD_TIMEOUT = 10.0
 

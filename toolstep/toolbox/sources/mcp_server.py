@@ -20,8 +20,8 @@ from toolstep.core.setup import ToolSpec
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import Json, dumps
 from toolstep.toolbox.arguments import validate
-from toolstep.toolbox.declared import wire_schema
 from toolstep.toolbox.execute import explain
+from toolstep.toolbox.sources.declared import wire_schema
 from toolstep.toolbox.tool import Catalog, Outcome, Tool, parameters_of
 
 if TYPE_CHECKING:

@@ -15,9 +15,9 @@ from toolstep.core.findings import Finding
 from toolstep.core.wire import Json
 from toolstep.toolbox.columns import Column
 from toolstep.toolbox.execute import attempt
-from toolstep.toolbox.failures import failure_text
-from toolstep.toolbox.invoke import LocalRunner
 from toolstep.toolbox.loader import load_python
+from toolstep.toolbox.python.failures import failure_text
+from toolstep.toolbox.python.invoke import LocalRunner
 from toolstep.toolbox.styles import five_styles
 from toolstep.toolbox.tool import Catalog, Outcome
 

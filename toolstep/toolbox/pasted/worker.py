@@ -66,9 +66,9 @@ class Worker:
 class _Process:
     def __init__(self) -> None:
         env = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
-        paths = [env.get("PYTHONPATH"), str(Path(__file__).resolve().parents[2])]
+        paths = [env.get("PYTHONPATH"), str(Path(__file__).resolve().parents[3])]
         self._child = subprocess.Popen(
-            [sys.executable, "-P", "-X", "utf8", "-m", "toolstep.toolbox.worker_main"],
+            [sys.executable, "-P", "-X", "utf8", "-m", "toolstep.toolbox.pasted.worker_main"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

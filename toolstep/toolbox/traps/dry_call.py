@@ -14,7 +14,7 @@ from toolstep.core.findings import Finding
 from toolstep.core.text import Text
 from toolstep.core.wire import Json, as_list
 from toolstep.toolbox.execute import explain
-from toolstep.toolbox.invoke import (
+from toolstep.toolbox.python.invoke import (
     Body,
     aliases_of,
     bodies_of,

@@ -8,9 +8,9 @@ from langchain_core.tools import BaseTool
 
 from toolstep.core.findings import Finding, Severity
 from toolstep.core.text import Text
-from toolstep.toolbox.dry_call import rename
-from toolstep.toolbox.invoke import Body, aliases_of, hints_of
+from toolstep.toolbox.python.invoke import Body, aliases_of, hints_of
 from toolstep.toolbox.tool import pointer_to
+from toolstep.toolbox.traps.dry_call import rename
 
 INJECTED = re.compile(r"ToolRuntime|Injected|RunnableConfig|Callback")
 """The annotations of parameters that LangChain fills in, and the model does not."""

@@ -12,13 +12,13 @@ from typing_extensions import is_typeddict
 from toolstep.core.findings import Finding
 from toolstep.core.text import Text
 from toolstep.core.wire import Json, as_list, dumps
-from toolstep.toolbox.docstrings import documented, why_lost
-from toolstep.toolbox.dry_call import dry_call_traps
-from toolstep.toolbox.invoke import Body, aliases_of, bodies_of, hints_of
+from toolstep.toolbox.python.docstrings import documented, why_lost
+from toolstep.toolbox.python.invoke import Body, aliases_of, bodies_of, hints_of
+from toolstep.toolbox.python.script import Script
 from toolstep.toolbox.schemas import parts
-from toolstep.toolbox.script import Script
-from toolstep.toolbox.signature import signature_traps
 from toolstep.toolbox.tool import parameters_of, pointer_to, properties_of
+from toolstep.toolbox.traps.dry_call import dry_call_traps
+from toolstep.toolbox.traps.signature import signature_traps
 
 
 def find_traps(value: Any, tool: BaseTool | None, schema: Json, script: Script) -> list[Finding]:

@@ -1,0 +1,1 @@
+"""Reading and calling the Python behind a tool."""
