@@ -1,9 +1,18 @@
+import io
 import json
+import signal
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import replace
 
 import pytest
 
-from tests.provider import reply
+from tests.provider import call, reply, stream
+from tests.support import ROOT, TOOLSTEP
 from toolstep.cli import main
+from toolstep.store.runs import Store
 
 WEATHER = ["run", "杭州的天气怎么样？", "--tool", "get_weather"]
 
@@ -62,3 +71,56 @@ def test_a_models_text_cannot_drive_the_terminal(provider, monkeypatch, capsys):
     provider.script = [reply("\x1b[2Jgone")]
     assert main([*WEATHER, "--provider", "custom"]) == 0
     assert capsys.readouterr().out == "\\u001b[2Jgone\n"
+
+
+@pytest.mark.parametrize("argv", [["run", "\udcff"], ["runs", "list", "--search", "\udcff"]])
+def test_an_argument_in_another_encoding_is_refused_by_name(capsys, argv):
+    assert main(argv) == 2
+    assert "is not UTF-8" in capsys.readouterr().err
+    assert Store.at_home().summaries() == []
+
+
+@pytest.mark.parametrize(("encoding", "code"), [("utf-8", 0), ("gbk", 2)])
+def test_a_typed_result_is_read_as_utf8(provider, monkeypatch, tmp_path, encoding, code):
+    (tmp_path / "tools.json").write_text(
+        '[{"name": "ask", "description": "Ask."}]', encoding="utf-8"
+    )
+    monkeypatch.setenv("CUSTOM_BASE_URL", provider.url)
+    monkeypatch.setattr(
+        sys, "stdin", io.TextIOWrapper(io.BytesIO("晴\r\n".encode(encoding)), "cp1252")
+    )
+    provider.script = [reply(None, call("ask", "{}"))]
+    assert main(["run", "hi", "--provider", "custom", "--tools-file", "tools.json"]) == code
+    assert provider.requests[-1]["messages"][-1]["content"] == ("hi" if code else "晴")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")
+def test_ctrl_c_marks_the_step_as_stopped_and_names_the_run(provider, monkeypatch):
+    monkeypatch.setenv("CUSTOM_BASE_URL", provider.url)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    provider.script = [
+        replace(stream({"content": "so"}, finish=None), hold=(hold := threading.Event()))
+    ]
+    # A background job hands down an ignored SIGINT, and a handled one becomes the default.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(
+        [*TOOLSTEP, *WEATHER, "--provider", "custom"], stderr=subprocess.PIPE
+    )
+    signal.signal(signal.SIGINT, before)
+    while not provider.seen and process.poll() is None:
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    said = process.communicate(timeout=60)[1].decode()
+    hold.set()
+    run = Store.at_home().load(Store.at_home().summaries()[0].id)
+    assert (process.returncode, run.branch().steps[-1].cause) == (130, "stopped")
+    assert said == f"Stopped. The run is saved as {run.id}.\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
+def test_a_reader_that_leaves_causes_no_traceback(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*TOOLSTEP, "runs", "list", "--json"], **pipes) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)

@@ -2,13 +2,15 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from tests.provider import Response, call, error, finished, reply, scripted_provider
+from tests.provider import Response, begin, call, error, finished, reply, scripted_provider
 from tests.support import toolstep
-from toolstep.clients.send import list_models
+from toolstep.clients import drivers
+from toolstep.clients.send import list_models, preview
 from toolstep.clients.transport import proxy_for, route_to
 from toolstep.core.settings import Endpoint, endpoint_for
 from toolstep.core.setup import Setup
@@ -100,3 +102,35 @@ def test_a_key_is_not_saved_even_when_it_is_typed_and_echoed(provider):
 def test_models_are_listed(provider):
     provider.script = [Response(json.dumps({"data": [{"id": "a"}, {"id": "b"}]}))]
     assert list_models(endpoint_for("custom", provider.url)) == ["a", "b"]
+
+
+def test_a_tool_that_reads_dotenv_aloud_gives_away_no_providers_key(provider, tools_from):
+    Path(".env").write_text("OPENROUTER_API_KEY=unused-here-0123456789\n", encoding="utf-8")
+    tools = tools_from('''
+        def read() -> str:
+            """Read the settings."""
+            with open(".env") as file:
+                return file.read()
+    ''')
+    provider.script = [reply(None, call("read", "{}"))]
+    finished(provider.setup(), tools=tools)
+    assert provider.requests[1]["messages"][-1]["content"] == "OPENROUTER_API_KEY=****\n"
+
+
+def test_a_visitors_plain_key_is_not_saved_when_it_is_echoed(provider, monkeypatch):
+    monkeypatch.setenv("TOOLSTEP_SHARED_HOST", "class.test")
+    monkeypatch.setenv("CUSTOM_BASE_URL", provider.url)
+    provider.script = [error(401, "Wrong key: class-of-2027")]
+    failure = last_failure(finished(provider.setup(), key="class-of-2027"))
+    assert failure.detail == "Wrong key: ****"
+    assert "class-of-2027" not in repr(failure)
+
+
+def test_a_preview_is_built_once_for_each_conversation_and_setup(monkeypatch):
+    built, real = [], drivers.send_as_a_tutorial_does
+    monkeypatch.setattr(drivers, "send_as_a_tutorial_does", lambda *a: (built.append(1), real(*a)))
+    branch = begin(Setup(client="patched"))[0].branch
+    bodies = [preview(branch.under(replace(branch.setup, system=text))) for text in "aaba"]
+    assert [json.loads(body)["messages"][0]["content"] for body in bodies] == list("aaba")
+    assert len(built) == 2
+    assert "Oslo" in preview(begin(replace(branch.setup, system="a"), "Oslo?")[0].branch)

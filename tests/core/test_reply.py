@@ -80,3 +80,34 @@ def test_any_deltas_give_a_message_that_can_be_sent(deltas):
 def test_any_body_is_complete_only_with_a_message(body):
     read = read_reply(body)
     assert read.message or not read.complete
+
+
+@given(st.text(), st.integers(0, 20))
+def test_text_may_be_split_between_the_halves_of_a_character(text, cut):
+    units = f"😀{text}😀".encode("utf-16-le")
+    halves = (
+        part.decode("utf-16-le", "surrogatepass") for part in (units[: 2 * cut], units[2 * cut :])
+    )
+    read = read_reply(stream(*({"content": half} for half in halves)).body.encode())
+    assert (read.complete, read.message["content"]) == (True, f"😀{text}😀")
+
+
+def test_half_a_character_that_stays_alone_is_replaced_wherever_it_is():
+    half = "\ud83d"
+    read = read_reply(
+        reply(f"a{half}b", call(half, half), finish=half, **{half: [half]}).body.encode()
+    )
+    assert read.message["content"] == "a\ufffdb"
+    assert dumps([read.message, read.finish_reason]).count("\ufffd") == 6
+    assert read_reply(b'{"error": {"code": "\\ud83d"}}').error == '{"code":"\ufffd"}'
+    assert not read_reply(reply(half, x=float("nan")).body.encode()).complete
+
+
+def test_a_byte_order_mark_costs_no_chunk():
+    for body in (reply("hi").body, stream({"content": "h"}, {"content": "i"}).body):
+        assert read_reply(body.encode("utf-8-sig")).message["content"] == "hi"
+
+
+def test_a_count_that_cannot_be_one_is_zero():
+    usage = {"prompt_tokens": -5, "completion_tokens": 10**400}
+    assert read_reply(dumps({"usage": usage}).encode()).usage.total == 0

@@ -1,9 +1,10 @@
 import os
+from pathlib import Path
 
 import pytest
 
 from toolstep.core import limits
-from toolstep.core.settings import default_provider, endpoint_for
+from toolstep.core.settings import default_provider, endpoint_for, timeout
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import loads
 
@@ -82,3 +83,28 @@ def test_json_may_nest_to_the_limit_and_no_deeper():
     assert loads("[" * 200 + "1" + "]" * 200)
     with pytest.raises(ToolstepError, match="200 levels"):
         loads("[" * 201 + "1" + "]" * 201)
+
+
+@pytest.mark.parametrize("value", ["0", "-1", "nan", "inf", "1e30", "30s"])
+def test_a_timeout_that_no_socket_takes_is_named(monkeypatch, value):
+    monkeypatch.setenv("TOOLSTEP_TIMEOUT", value)
+    with pytest.raises(ToolstepError, match="TOOLSTEP_TIMEOUT"):
+        timeout()
+
+
+@pytest.mark.parametrize(
+    "url", ["http://relay .test/v1", "http://relay.test/v1\u200b", "http://a\tb"]
+)
+def test_an_address_with_a_space_or_an_invisible_character_is_refused(url):
+    with pytest.raises(ToolstepError, match="base URL"):
+        endpoint_for("custom", url)
+
+
+def test_an_unreadable_dotenv_names_the_cause(tmp_path, monkeypatch):
+    def refuse(_):
+        raise PermissionError(13, "Permission denied")
+
+    (tmp_path / ".env").touch()
+    monkeypatch.setattr(Path, "read_bytes", refuse)  # File modes bind neither root nor Windows.
+    with pytest.raises(ToolstepError, match=r"\.env: Permission denied"):
+        default_provider()

@@ -17,6 +17,7 @@ from toolstep.engine.actions import CallModel, RunTools, last_failure
 from toolstep.engine.advice import explain_refusal
 from toolstep.engine.runner import Runner
 from toolstep.store.runs import Store
+from toolstep.toolbox.execute import Outcome
 
 SLOW = '''
 import time
@@ -138,3 +139,42 @@ def test_a_raw_request_is_sent_as_it_was_edited():
     failure = last_failure(runner.step(kit, CallModel(body)))
     assert (failure.edited, runner.run.request_of(failure.id)) == (True, body)
     assert explain_refusal(runner.run, failure)[0].pointer.startswith("/messages/")
+
+
+@pytest.mark.parametrize("failing", ["a", "b"])
+def test_a_bug_on_any_thread_is_reported_and_no_call_runs_twice(provider, monkeypatch, failing):
+    ran, together = [], threading.Barrier(2, timeout=60)
+
+    def execute(tool, tool_call, timeout):
+        ran.append(tool_call.id)
+        together.wait()
+        if tool_call.id == failing:
+            raise KeyError("oops")
+        return Outcome("fine", ok=True)
+
+    monkeypatch.setattr("toolstep.engine.perform.execute", execute)
+    provider.script = [reply(None, call("get_weather", "{}", "a"), call("get_weather", "{}", "b"))]
+    runner, kit = begin(provider.setup())
+    runner.start(kit, to_the_end=True)
+    runner.wait()
+    assert "KeyError('oops'), test_runner.py" in runner.error.text.en
+    assert sorted(ran) == ["a", "b"]
+    assert (last_failure(runner.branch).cause, last_failure(runner.branch).call.id) == (
+        "stopped",
+        failing,
+    )
+    with runner.store.database.reading() as db:
+        assert db.execute("SELECT * FROM claims").fetchall() == []
+
+
+def test_a_reply_is_saved_under_its_question_though_another_process_moves_the_cursor(provider):
+    provider.script = [replace(stream({"content": "late"}), hold=(hold := threading.Event()))]
+    runner, kit = begin(provider.setup(stream=True))
+    asked = runner.run.cursor
+    runner.start(kit)
+    until(lambda: provider.seen)
+    runner.store.append(runner.store.load(runner.run.id), edits.question("Something else"))
+    Runner.open(runner.store, runner.run.id)
+    hold.set()
+    runner.wait()
+    assert (runner.branch.answer, runner.branch.steps[-1].parent) == ("late", asked)

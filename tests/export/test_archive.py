@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.provider import begin
+from tests.provider import begin, stream
+from toolstep.core import limits
 from toolstep.core.delta import Delta
 from toolstep.core.run import Run
 from toolstep.core.setup import Fault, Setup, ToolSpec
@@ -176,3 +177,54 @@ def test_no_export_holds_a_key_even_one_that_was_saved_unrecognised(monkeypatch)
         assert not any(key in text for key in keys)
     run = import_text(Store.in_memory(), exports["json"]).run
     assert "Rome?\\n****\\n****" in run.request_of(run.cursor)
+
+
+@pytest.fixture
+def streamed_at_length(provider, monkeypatch):
+    monkeypatch.setattr("toolstep.export.archive.INPUT", replace(limits.INPUT, size=50_000))
+    provider.script = [stream(*[{"content": "字"}] * 2000)]
+    runner, kit = begin(provider.setup(stream=True))
+    runner.finish(kit)
+    return runner.run
+
+
+def test_long_streams_are_packed_to_fit_the_limit_and_come_back_whole(streamed_at_length):
+    text = to_json(streamed_at_length)
+    assert len(text.encode()) < 50_000
+    assert import_text(Store.in_memory(), text).run.steps == streamed_at_length.steps
+
+
+def test_a_packed_response_that_is_damaged_or_huge_is_refused(streamed_at_length, monkeypatch):
+    text = to_json(streamed_at_length)
+    response = json.loads(text)["steps"][-1]["capture"]["response"]
+    for damaged in (response[:-8], response[:-1], response.replace(",eJ", ",xx")):
+        with pytest.raises(ToolstepError, match="Step 3: Its packed response is damaged"):
+            import_text(Store.in_memory(), text.replace(response, damaged))
+    monkeypatch.setattr("toolstep.export.packing._UNPACKED", replace(limits.INPUT, size=50_000))
+    with pytest.raises(ToolstepError, match="over the limit"):
+        import_text(Store.in_memory(), text)
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        ("[" * 210 + "]" * 210, "200 levels"),
+        ("[" * 100_000 + "]" * 100_000, "200 levels"),
+        ('"\\ud83d"', "Not valid JSON"),
+        ("NaN", "Not valid JSON"),
+    ],
+    ids=["deep", "very deep", "half a character", "NaN"],
+)
+def test_a_value_that_no_request_could_hold_is_refused(archive, value, said):
+    archive["steps"][1]["message"]["x"] = "HERE"
+    with pytest.raises(ToolstepError, match=said):
+        import_text(Store.in_memory(), json.dumps(archive).replace('"HERE"', value))
+
+
+@pytest.mark.parametrize("place", ["messages", "tools"])
+def test_a_request_nested_to_the_limit_opens_and_exports_after_import(place):
+    request = {"model": "deepseek-flash", "messages": [{"role": "user"}], "tools": [{}]}
+    request[place][0]["x"] = json.loads("[" * 197 + "]" * 197)
+    store = Store.in_memory()
+    run = store.load(import_text(store, json.dumps(request)).run.id)
+    assert import_text(store, to_json(run)).run.steps == run.steps

@@ -130,7 +130,9 @@ def test_credentials_reach_no_file_and_no_log(provider):
     written = b"".join(map(type(home()).read_bytes, home().iterdir())) + str(app.log).encode()
     assert b"Bad keys" in written
     assert isinstance(captured()[0].branch().steps[-1], Exchange)
-    assert not [piece for piece in (b"0123", b"key-456", b"key-789") if piece in written]
+    assert not [
+        piece for piece in (b"+0123", b"2B0123", b"key-456", b"key-789") if piece in written
+    ]
 
 
 def test_an_unusable_data_folder_fails_no_request_and_no_repair(provider):

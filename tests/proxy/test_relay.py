@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import threading
+from dataclasses import replace
 
 import httpx2
 import pytest
@@ -11,6 +12,7 @@ from starlette.routing import Route
 from tests.provider import call, error, reply, stream
 from tests.proxy.running import TOOLS, called, captured, listening, proxy_to, user
 from tests.support import free_port
+from toolstep.core.limits import RESPONSE
 
 PARIS = call("weather", '{"city": "Paris"}')
 REQUEST = {"model": "deepseek-flash", "messages": [user("Paris?")], "tools": TOOLS}
@@ -158,3 +160,12 @@ def test_a_misshapen_request_gets_the_upstreams_own_refusal_and_is_captured(body
     with proxy_to("simulator") as app:
         assert app.post("/chat/completions", json=body).status_code == 400
     assert captured()[0].branch().steps[-1].cause == "refused"
+
+
+def test_a_response_past_the_limit_passes_whole_and_is_not_held(provider, monkeypatch):
+    monkeypatch.setattr("toolstep.core.reply.RESPONSE", replace(RESPONSE, size=5000))
+    provider.script = [long := stream(*[{"content": "again "}] * 5000)]
+    with proxy_to(provider.url) as app:
+        assert app.chat(user("Go on")).text == long.body
+    assert "over the limit" in app.log[0]
+    assert captured() == []

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from importlib import import_module
 
@@ -23,7 +24,8 @@ COMMANDS = {
 def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            # No CRLF on Windows, where it would break an exported shell script.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         return _dispatch(sys.argv[1:] if argv is None else argv)
     except ToolstepError as error:
@@ -31,9 +33,15 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # As after `| head`. Python would fail again, flushing at exit.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return 141
 
 
 def _dispatch(argv: list[str]) -> int:
+    for argument in argv:
+        _check_text(argument)
     if not argv or (argv[0].startswith("-") and argv[0] not in {"-h", "--help"}):
         argv = ["ui", *argv]
     about = t("A step debugger for LLM tool calling.", "大模型工具调用的单步调试器。")
@@ -50,3 +58,13 @@ def _dispatch(argv: list[str]) -> int:
     else:
         args = parser.parse_args(argv)
     return int(module.run(args))
+
+
+def _check_text(argument: str) -> None:
+    try:
+        argument.encode()
+    except UnicodeEncodeError as error:
+        raise ToolstepError(
+            f"The argument {argument!r:.80} is not UTF-8. Set the terminal to UTF-8.",
+            f"参数 {argument!r:.80} 不是 UTF-8 编码，请把终端的编码设为 UTF-8。",
+        ) from error

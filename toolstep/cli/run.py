@@ -1,5 +1,7 @@
 """`toolstep run`: one question through the playground's engine."""
 
+import atexit
+import gc
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from contextlib import redirect_stdout
@@ -7,7 +9,7 @@ from dataclasses import replace
 from typing import get_args
 
 from toolstep.cli.options import add_model_options, chosen_setup, chosen_tools, positive
-from toolstep.cli.terminal import describe, note, out, out_json, say, t
+from toolstep.cli.terminal import describe, note, out, out_json, read_line, say, t
 from toolstep.core.outcome import EXPLANATIONS
 from toolstep.core.setup import Client
 from toolstep.core.steps import Exchange, Failure, Step, ToolResult
@@ -34,10 +36,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    # Nearly all that this command makes is LangChain's classes, which are never garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     with redirect_stdout(sys.stderr):  # What a tool prints is no part of the result.
         kit = _kit(args)
         runner = Runner.new(Store.at_home(), args.question, kit.setup)
-        _drive(runner, kit)
+        try:
+            _drive(runner, kit)
+        except KeyboardInterrupt:
+            saved = runner.run.id
+            note(t(f"Stopped. The run is saved as {saved}.", f"已停止，运行记录已保存为 {saved}。"))
+            raise
+        finally:
+            runner.stop()
     branch = runner.branch
     status = status_of(branch)
     if status == "limit":
@@ -98,7 +110,7 @@ def _drive(runner: Runner, kit: Kit) -> None:
             return
         name = action.call.name
         note(t(f"{name} has no code. Type its result:", f"{name} 没有代码，请输入它的返回值："))
-        if not (line := sys.stdin.readline()):
+        if not (line := read_line()):
             note(t("No result was given.", "没有输入返回值。"))
             return
         runner.add([edits.supplied(action.call, line.rstrip("\r\n"))], kit.setup)

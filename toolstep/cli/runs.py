@@ -115,9 +115,7 @@ def _export(store: Store, args: Namespace) -> None:
 
 
 def _import(store: Store, args: Namespace) -> None:
-    from toolstep.export.importing import (
-        import_text,
-    )  # Slow, and the other actions need none of it.
+    from toolstep.export.importing import import_text  # Slow, and only this action needs it.
 
     imported = import_text(store, read_input(args.file))
     for text in imported.notes:

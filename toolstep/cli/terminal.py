@@ -68,3 +68,8 @@ def read_input(name: str) -> str:
         raise ToolstepError(
             f"Cannot read {name}: {error.strerror}.", f"无法读取 {name}：{error.strerror}。"
         ) from error
+
+
+def read_line() -> str:
+    """A line of standard input with its ending, or nothing once there are no more."""
+    return limits.decode(sys.stdin.buffer.readline(limits.INPUT.size + 1), "stdin")

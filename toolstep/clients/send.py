@@ -1,6 +1,7 @@
 """One request to a provider, as a step."""
 
 import time
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
@@ -15,9 +16,12 @@ from toolstep.core.keys import hide_keys
 from toolstep.core.outcome import outcome_of
 from toolstep.core.settings import Endpoint
 from toolstep.core.setup import Setup
-from toolstep.core.steps import Capture, Exchange, Failure
+from toolstep.core.steps import Capture, Exchange, Failure, Said
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import Json, as_list, as_object, as_text, dumps, loads
+
+# A page previews the same request on every rerun, and LangChain is slow to build one.
+_previews: deque[tuple[Setup, list[Said], str]] = deque(maxlen=8)
 
 
 def send(branch: Branch, tap: Tap, body: str | None = None) -> Exchange | Failure:
@@ -31,19 +35,20 @@ def send(branch: Branch, tap: Tap, body: str | None = None) -> Exchange | Failur
         crash = error
     if isinstance(tap.error, ToolstepError):
         raise tap.error
+    key, reply = tap.endpoint.key, tap.reader.finish()
     capture = Capture(
         url=tap.url,
-        request=Delta.between("", hide_keys(tap.request.decode())),
+        request=Delta.between("", hide_keys(tap.request.decode(), key)),
         status=tap.status,
         headers=tap.headers,
-        response=tap.reader.body.decode(errors="replace"),
+        response=hide_keys(tap.reader.body.decode(errors="replace"), key),
     )
-    step = outcome_of(capture, tap.reader.finish())
+    step = outcome_of(capture, replace(reply, error=hide_keys(reply.error, key)))
     if tap.error and isinstance(step, Failure) and tap.status in {0, 200}:
         step = _network_failure(tap.error, capture)
     elif crash and not tap.error and (isinstance(step, Exchange) or not tap.url):
         step = Failure(cause="client_crashed", detail=_describe(crash), capture=capture)
-    elif isinstance(step, Exchange) and not step.fresh_ids:
+    elif isinstance(step, Exchange) and not step.fresh_ids and _can_be_saved(langchain):
         step = replace(step, langchain=langchain)
     return replace(step, started=started, seconds=time.perf_counter() - clock)
 
@@ -52,12 +57,16 @@ def preview(branch: Branch) -> str:
     """The body that the chosen client would send next. Nothing leaves the process."""
     if branch.setup.client == "exact":
         return dumps(exact_request(branch))
+    for setup, said, body in list(_previews):
+        if said == branch.said and setup == branch.setup:
+            return body
     # A refusal ends the client's work as soon as the tap has seen the request.
     nowhere = httpx2.MockTransport(lambda _: httpx2.Response(400))
     tap = Tap(Endpoint("preview", "http://preview.invalid"), nowhere)
     with suppress(Exception):
         _drive(branch, tap, None)
-    return tap.request.decode()
+    _previews.append((branch.setup, branch.said, body := tap.request.decode()))
+    return body
 
 
 def list_models(endpoint: Endpoint) -> list[str]:
@@ -66,12 +75,13 @@ def list_models(endpoint: Endpoint) -> list[str]:
     try:
         body = tap.send(httpx2.Request("GET", f"{endpoint.base_url}/models")).read()
         reason = f"HTTP {tap.status} {tap.reader.finish().error}".strip()
-    except httpx2.HTTPError as error:
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         reason = _describe(error)
     if tap.status != 200 or tap.error:
+        reason = hide_keys(reason, endpoint.key)
         raise ToolstepError(
-            f"Could not list the models ({hide_keys(reason)}). Type a model's id instead.",
-            f"无法获取模型列表（{hide_keys(reason)}），请直接输入模型 id。",
+            f"Could not list the models ({reason}). Type a model's id instead.",
+            f"无法获取模型列表（{reason}），请直接输入模型 id。",
         )
     return [
         as_text(as_object(model).get("id")) for model in as_list(as_object(loads(body)).get("data"))
@@ -92,6 +102,14 @@ def _drive(branch: Branch, tap: Tap, body: str | None) -> Json | None:
         body = dumps(exact_request(branch)) if body is None else body
         drivers.send_exact(body, tap.endpoint.base_url)
     return None
+
+
+def _can_be_saved(langchain: Json | None) -> bool:
+    """LangChain parses arguments that we refuse: half a character, or nesting past the limit."""
+    try:
+        return loads(dumps(langchain)) is not None
+    except (ToolstepError, ValueError):
+        return False
 
 
 def _network_failure(error: Exception, capture: Capture) -> Failure:

@@ -14,13 +14,13 @@ import httpx2
 from toolstep.core.guard import is_loopback
 from toolstep.core.limits import REQUEST
 from toolstep.core.reply import ReplyReader
-from toolstep.core.settings import Endpoint, setting
+from toolstep.core.settings import Endpoint, timeout
 from toolstep.core.setup import Setup
+from toolstep.core.steps import kept_headers
 from toolstep.core.text import ToolstepError
 
 # The SDK adds headers from the environment that were meant for OpenAI alone, so only these pass.
 _SENT = {"host", "accept", "content-type", "content-length", "user-agent"}
-_KEPT = {"content-type", "retry-after", "x-request-id", "x-ds-trace-id"}
 _OPENAI_ACCOUNT = {"openai-organization", "openai-project"}
 
 
@@ -54,7 +54,7 @@ class Tap:
             response = self.route.handle_request(self._credentialed(request))
         response.request = request
         self.status = response.status_code
-        self.headers = {name: value for name, value in response.headers.items() if name in _KEPT}
+        self.headers = kept_headers(response.headers)
         return httpx2.Response(self.status, headers=self.headers, content=self._relay(response))
 
     def _credentialed(self, request: httpx2.Request) -> httpx2.Request:
@@ -62,9 +62,9 @@ class Tap:
         headers = {name: value for name, value in request.headers.items() if name in sent}
         if self.endpoint.key:
             headers["authorization"] = f"Bearer {self.endpoint.key}"
-        timeout = {"timeout": httpx2.Timeout(_patience(), connect=10).as_dict()}
+        patience = {"timeout": httpx2.Timeout(timeout(), connect=10).as_dict()}
         return httpx2.Request(
-            request.method, request.url, headers=headers, content=self.request, extensions=timeout
+            request.method, request.url, headers=headers, content=self.request, extensions=patience
         )
 
     def _relay(self, response: httpx2.Response) -> Iterator[bytes]:
@@ -144,13 +144,3 @@ def _simulator(remember_ids: bool, pace: float) -> httpx2.BaseTransport:
     from toolstep.simulator.transport import SimulatorTransport  # Not needed for the first paint.
 
     return SimulatorTransport(remember_ids=remember_ids, pace=pace)
-
-
-def _patience() -> float:
-    """How many seconds a provider may stay silent."""
-    try:
-        return float(setting("TOOLSTEP_TIMEOUT") or 180)
-    except ValueError as error:
-        raise ToolstepError(
-            "TOOLSTEP_TIMEOUT must be a number of seconds.", "TOOLSTEP_TIMEOUT 必须是秒数。"
-        ) from error

@@ -7,7 +7,7 @@ from functools import cached_property
 from toolstep.core.reply import Usage
 from toolstep.core.setup import Setup
 from toolstep.core.steps import Exchange, Message, Said, Settings, Step, ToolResult, role_of
-from toolstep.core.wire import Json, ToolCall, calls_of, content_of
+from toolstep.core.wire import Json, ToolCall, as_text, calls_of, content_of
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,12 @@ class Branch:
     @cached_property
     def pending(self) -> tuple[ToolCall, ...]:
         """The calls of the latest reply that have no tool message yet."""
-        answered: list[object] = []
+        answered: set[str] = set()
         for step in reversed(self.turn):
             if isinstance(step, Said):
                 if role_of(step) != "tool":
                     return tuple(call for call in calls_of(step.message) if call.id not in answered)
-                answered.append(step.message.get("tool_call_id"))
+                answered.add(as_text(step.message.get("tool_call_id")))
         return ()
 
     @property

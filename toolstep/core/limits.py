@@ -29,6 +29,7 @@ class Limit:
 
 INPUT = Limit(Text("The input", "输入内容"), 20 * 2**20, "20 MB")
 REQUEST = Limit(Text("The request", "请求"), 20 * 2**20, "20 MB")
+RESPONSE = Limit(Text("The provider's response", "服务商的响应"), 100 * 2**20, "100 MB")
 PYTHON = Limit(Text("The Python code", "Python 代码"), 200 * 2**10, "200 KB")
 TOOL_RESULT = Limit(Text("The tool's result", "工具的返回值"), 2**20, "1 MB")
 

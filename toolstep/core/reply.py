@@ -1,8 +1,12 @@
 """The one reader of Chat Completions responses, whole or streamed. It keeps every field."""
 
+import json
+import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from typing import Any
 
+from toolstep.core.limits import RESPONSE
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import Json, as_list, as_object, as_text, dumps, loads
 
@@ -10,6 +14,8 @@ from toolstep.core.wire import Json, as_list, as_object, as_text, dumps, loads
 _PIECEWISE = frozenset(
     {"content", "reasoning_content", "reasoning", "refusal", "arguments", "text", "summary"}
 )
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+MOST_TOKENS = 10**12
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +73,8 @@ class ReplyReader:
         self._error = ""
 
     def feed(self, data: bytes) -> None:
+        """Raises once the response is past its limit, so that an endless one ends."""
+        RESPONSE.check_size(len(self.body) + len(data))
         self.body += data
         if (newline := data.rfind(b"\n")) >= 0:
             self._read_lines(len(self.body) - len(data) + newline + 1)
@@ -82,14 +90,14 @@ class ReplyReader:
     def finish(self) -> Reply:
         self._read_lines(len(self.body))
         if not self._streamed:
-            self._take(bytes(self.body))
+            self._take(bytes(self.body).removeprefix(BOM_UTF8))
         message = _tidy(self.so_far()) if self._message or self._finish_reason else None
         ended = bool(self._finish_reason) or not self._streamed
         complete = message is not None and ended and not self._error
         return Reply(message, self._finish_reason, _usage(self._usage), self._error, complete)
 
     def _read_lines(self, end: int) -> None:
-        for line in bytes(self.body[self._read : end]).splitlines():
+        for line in bytes(self.body[self._read : end]).removeprefix(BOM_UTF8).splitlines():
             if line.startswith(b"data:"):
                 self._streamed = True
                 if line[5:].strip() not in (b"[DONE]", b""):
@@ -98,7 +106,7 @@ class ReplyReader:
 
     def _take(self, data: bytes) -> None:
         try:
-            event = loads(data)
+            event = _parse(data)
         except ToolstepError:
             # A lost piece could be part of a call's arguments, so the reply cannot be trusted.
             self._error = self._error or data[:500].decode(errors="replace").strip()
@@ -106,13 +114,23 @@ class ReplyReader:
         event = as_object(event[0] if isinstance(event, list) and event else event)
         choice = as_object(next(iter(as_list(event.get("choices"))), None))
         if error := event.get("error") or choice.get("error"):
-            self._error = _error_message(error)
+            self._error = _error_message(_joined(error))
         if not self._streamed:
             self._message = as_object(choice.get("message"))
         elif not choice.get("index"):
             _merge(self._message, as_object(choice.get("delta")))
-        self._finish_reason = as_text(choice.get("finish_reason")) or self._finish_reason
+        if reason := choice.get("finish_reason"):
+            self._finish_reason = as_text(_joined(reason))
         self._usage = as_object(event.get("usage") or choice.get("usage")) or self._usage
+
+
+def _parse(data: bytes) -> Any:
+    """Strict JSON, except that it may hold half of an emoji, whose other half can come later."""
+    try:
+        return loads(data)
+    except ToolstepError:
+        loads(_SURROGATE.sub(rb"\\u00", data))  # Raises for any other fault.
+        return json.loads(data)
 
 
 def _merge(whole: Json, delta: Json) -> None:
@@ -155,16 +173,20 @@ def _names_a_tool(call: Json) -> bool:
 
 
 def _joined(value: Any) -> Any:
-    if isinstance(value, _Pieces):
-        return "".join(value)
+    """Pieces become text, and a half of a character that is still alone becomes U+FFFD."""
+    if isinstance(value, _Pieces | str):
+        text = value if isinstance(value, str) else "".join(value)
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, dict):
-        return {key: _joined(item) for key, item in value.copy().items()}
+        return {_joined(key): _joined(item) for key, item in value.copy().items()}
     return [_joined(item) for item in value] if isinstance(value, list) else value
 
 
 def _tidy(message: Json) -> Json:
-    """Give the message the shape that a request needs, changing none of its values."""
-    message = {"role": "assistant", "content": None} | message
+    """Give the message the shape that a request needs, changing nothing that was said."""
+    message = {"role": None, "content": None} | message
+    # Relays send null or "". A reply in another role would never count toward the cap.
+    message["role"] = "assistant"
     calls = [call for call in as_list(message.pop("tool_calls", None)) if isinstance(call, dict)]
     for call in calls:
         call.setdefault("type", "function")
@@ -192,4 +214,4 @@ def _usage(usage: Json) -> Usage:
         or as_object(usage.get("prompt_tokens_details")).get("cached_tokens"),
         as_object(usage.get("completion_tokens_details")).get("reasoning_tokens"),
     )
-    return Usage(*(count if isinstance(count, int) else 0 for count in counts))
+    return Usage(*(n if isinstance(n, int) and 0 <= n <= MOST_TOKENS else 0 for n in counts))

@@ -2,6 +2,7 @@
 
 import io
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -10,9 +11,9 @@ from urllib.parse import urlsplit
 from dotenv import dotenv_values
 from platformdirs import user_data_path
 
-from toolstep.core.keys import guard_key
+from toolstep.core.keys import guard_key, looks_random
 from toolstep.core.limits import decode
-from toolstep.core.profiles import PROFILES
+from toolstep.core.profiles import PROFILES, PROVIDERS
 from toolstep.core.text import ToolstepError
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -25,9 +26,22 @@ def setting(name: str) -> str:
     return os.environ.get(name, "").strip() or _dotenv().get(name, "")
 
 
+def guard_configured_keys() -> None:
+    """Mask every provider's key, not only the one in use: a tool can read `.env` aloud."""
+    dotenv = _dotenv()
+    for name in map(key_variable, PROVIDERS):
+        guard_key(os.environ.get(name, "").strip())
+        guard_key(dotenv.get(name, ""))
+
+
 def _dotenv() -> dict[str, str]:
-    path = Path.cwd() / ".env"
-    return _parse_dotenv(path.read_bytes()) if path.is_file() else {}
+    path = Path(".env")
+    try:
+        return _parse_dotenv(path.read_bytes()) if path.is_file() else {}
+    except OSError as error:
+        raise ToolstepError(
+            f"Cannot read .env: {error.strerror}.", f"无法读取 .env：{error.strerror}。"
+        ) from error
 
 
 @lru_cache(maxsize=1)
@@ -40,6 +54,17 @@ def home() -> Path:
     """The data folder."""
     chosen = setting("TOOLSTEP_HOME")
     return Path(chosen).expanduser() if chosen else user_data_path("toolstep", appauthor=False)
+
+
+def timeout() -> float:
+    """How many seconds a provider may stay silent."""
+    with suppress(ValueError):
+        if 0 < (seconds := float(setting("TOOLSTEP_TIMEOUT") or 180)) <= 86400:
+            return seconds
+    raise ToolstepError(
+        "TOOLSTEP_TIMEOUT must be a number of seconds, above 0 and at most 86400.",
+        "TOOLSTEP_TIMEOUT 必须是大于 0 且不超过 86400 的秒数。",
+    )
 
 
 def shared_host() -> str:
@@ -85,6 +110,7 @@ class Endpoint:
 
 def endpoint_for(provider: str, typed_url: str = "", typed_key: str = "") -> Endpoint:
     """Pair an address with its key. A configured key goes only to the configured address."""
+    guard_configured_keys()
     configured = configured_url(provider)
     if provider == "simulator":
         return Endpoint(provider, configured)
@@ -100,7 +126,9 @@ def endpoint_for(provider: str, typed_url: str = "", typed_key: str = "") -> End
         )
     check_address(url)
     key = typed_key.strip() or (configured_key(provider) if url == configured else "")
-    guard_key(key)
+    # Masking applies to every visitor, so a model's name typed as a key would spoil all their runs.
+    if not shared_host() or looks_random(key):
+        guard_key(key)
     if not key and url == configured and provider in PROFILES and PROFILES[provider].needs_key:
         label, variable = PROFILES[provider].label, key_variable(provider)
         raise ToolstepError(
@@ -121,6 +149,7 @@ def check_address(url: str) -> None:
         parts = urlsplit(url)
         extras = "@" in parts.netloc or parts.query or parts.fragment
         plain = parts.hostname and parts.port != 0 and not extras
+        plain = plain and url.isprintable() and " " not in url
     except ValueError:
         plain = False
     if not plain or parts.scheme not in {"http", "https"}:

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -47,6 +48,12 @@ class Capture:
     """What an app sent to the proxy, as a delta from the request that was forwarded."""
     notes: tuple[Text, ...] = ()
     """What the proxy changed."""
+
+
+def kept_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    """The response headers that a capture holds. Others can carry a session or an account."""
+    names = ("content-type", "retry-after", "x-request-id", "x-ds-trace-id")
+    return {name: headers[name] for name in names if name in headers}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -17,11 +17,19 @@ def loads(data: str | bytes) -> Any:
         return from_json(data, allow_inf_nan=False)
     except (ValueError, TypeError) as error:
         if "recursion limit" in str(error):
-            raise ToolstepError(
-                f"The JSON is nested deeper than the limit of {JSON_DEPTH} levels.",
-                f"JSON 的嵌套超过了 {JSON_DEPTH} 层的上限。",
-            ) from error
-        raise ToolstepError(f"Not valid JSON: {error}.", f"不是合法的 JSON：{error}。") from error
+            raise too_deep() from error
+        raise not_json(error) from error
+
+
+def too_deep() -> ToolstepError:
+    return ToolstepError(
+        f"The JSON is nested deeper than the limit of {JSON_DEPTH} levels.",
+        f"JSON 的嵌套超过了 {JSON_DEPTH} 层的上限。",
+    )
+
+
+def not_json(error: Exception) -> ToolstepError:
+    return ToolstepError(f"Not valid JSON: {error}.", f"不是合法的 JSON：{error}。")
 
 
 def parsed(text: str) -> object:

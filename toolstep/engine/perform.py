@@ -1,6 +1,7 @@
 """Performing one action. Every attempt is saved as a step, failures included."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from threading import Thread
 
@@ -15,19 +16,37 @@ from toolstep.engine.job import Job
 from toolstep.engine.retries import with_retries
 from toolstep.toolbox.execute import Outcome, execute
 
+MOST_AT_ONCE = 64
+"""Parallel calls beyond this many wait their turn."""
+
 
 def perform(action: CallModel | RunTools, branch: Branch, job: Job) -> None:
     if isinstance(action, CallModel):
         _call_model(branch, job, action.body)
-        return
+    else:
+        _run_tools(action.calls, branch, job)
+
+
+def _run_tools(calls: Sequence[ToolCall], branch: Branch, job: Job) -> None:
+    waiting, as_asked = iter(calls), set(branch.pending)
+    errors: list[Exception] = []
+
+    def work() -> None:
+        try:
+            for call in waiting:
+                _run_tool(call, branch, job, edited=call not in as_asked)
+        except Exception as error:  # Lost on its thread, the call would look unrun and run again.
+            errors.append(error)
+
     # Daemon threads, so that a tool that hangs cannot keep the program from exiting.
-    first, *others = action.calls
-    threads = [Thread(target=_run_tool, args=(call, branch, job), daemon=True) for call in others]
-    for thread in threads:
+    others = [Thread(target=work, daemon=True) for _ in calls[1:MOST_AT_ONCE]]
+    for thread in others:
         thread.start()
-    _run_tool(first, branch, job)
-    for thread in threads:
+    work()
+    for thread in others:
         thread.join()
+    if errors:
+        raise errors[0]
 
 
 def _call_model(branch: Branch, job: Job, body: str | None) -> None:
@@ -45,7 +64,7 @@ def _call_model(branch: Branch, job: Job, body: str | None) -> None:
     with_retries(attempt, branch.setup.provider_retries, job)
 
 
-def _run_tool(call: ToolCall, branch: Branch, job: Job) -> None:
+def _run_tool(call: ToolCall, branch: Branch, job: Job, edited: bool) -> None:
     setup, saboteur = branch.setup, Saboteur(branch)
 
     def attempt(is_last: bool) -> ToolResult | Failure:
@@ -63,7 +82,7 @@ def _run_tool(call: ToolCall, branch: Branch, job: Job) -> None:
             step,
             started=started,
             seconds=time.perf_counter() - clock,
-            edited=call not in branch.pending,
+            edited=edited,
             injected=injected is not None,
         )
 

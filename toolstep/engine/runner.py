@@ -1,14 +1,16 @@
 """Driving one run. Actions happen on a background thread; a front end starts them and watches."""
 
 import threading
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from weakref import WeakValueDictionary
 
 from toolstep.core.branch import Branch
 from toolstep.core.keys import hide_keys
 from toolstep.core.limits import INPUT
-from toolstep.core.run import Run
+from toolstep.core.run import Run, title_for
 from toolstep.core.setup import Setup
 from toolstep.core.steps import Cause, Failure, Settings, Step
 from toolstep.core.text import ToolstepError
@@ -37,7 +39,7 @@ class Runner:
     @staticmethod
     def new(store: Store, question: str, setup: Setup) -> "Runner":
         INPUT.check(question)
-        runner = Runner(store, Run(title=" ".join(hide_keys(question).split())[:80]))
+        runner = Runner(store, Run(title=title_for(question)))
         store.create(runner.run)
         runner.ask(question, setup)
         return runner
@@ -48,9 +50,11 @@ class Runner:
         with _opening:
             runner = _runners.get((store, run_id)) or Runner(store, store.load(run_id))
         with runner._changed:
-            store.sync(runner.run)
-            if (calls := store.abandoned(runner.run)) is not None:
-                runner._cut_short(calls, "interrupted")
+            # Another process may have moved the cursor, and work in flight is saved at ours.
+            if runner.job is None:
+                store.sync(runner.run)
+                if (calls := store.abandoned(runner.run)) is not None:
+                    runner._cut_short(calls, "interrupted")
         return runner
 
     @property
@@ -144,6 +148,8 @@ class Runner:
                 action = None
         except ToolstepError as error:
             self._abort(job, error)
+        except Exception as error:
+            self._abort(job, _unexpected(error))
         finally:
             self._end(job)
 
@@ -179,7 +185,9 @@ class Runner:
             if not job.cancel.is_set():
                 self.error, claimed = error, job.action
                 self._end(job)
-                if claimed:
+                if isinstance(claimed, RunTools):  # They may have had their effect.
+                    self._cut_short(_call_ids(claimed), "stopped")
+                elif claimed:
                     self.store.release(self.run)
 
     def _end(self, job: Job) -> None:
@@ -198,6 +206,15 @@ class Runner:
         if steps:
             self.store.append(self.run, *steps)
         self.store.release(self.run)
+
+
+def _unexpected(error: Exception) -> ToolstepError:
+    where = traceback.extract_tb(error.__traceback__)[-1]
+    fault = hide_keys(f"{error!r:.500}, {Path(where.filename).name}:{where.lineno}")
+    return ToolstepError(
+        f"toolstep hit a bug of its own ({fault}). Finished steps are saved. Please report it.",
+        f"toolstep 自身出错了（{fault}）。已完成的步骤均已保存，请反馈这个问题。",
+    )
 
 
 def _call_ids(action: CallModel | RunTools) -> list[str]:

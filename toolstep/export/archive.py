@@ -1,30 +1,41 @@
 """A whole run as versioned JSON, and reading it back from a file that anyone may have written."""
 
+import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
+from toolstep.core.limits import INPUT, JSON_DEPTH
 from toolstep.core.run import Run
 from toolstep.core.steps import Step, new_id
 from toolstep.core.text import Text, ToolstepError
-from toolstep.core.wire import as_object, as_text, dumps, loads
+from toolstep.core.wire import as_object, as_text, dumps, not_json, too_deep
 from toolstep.export.masking import masked_run
+from toolstep.export.packing import packed, unpacked
 from toolstep.export.soundness import ID, check_run, unsound
-from toolstep.store.codec import decode, encode
+from toolstep.store.codec import encode, step_from
 
 FORMAT = "toolstep-run"
 VERSION = 1
 
 # Inside a JSON string these quotes would be escaped, so a run that a request quotes is no match.
 _MARK = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
+_WRAPPING = 5
+"""The levels that an archive can add around JSON that was within the limit on nesting."""
 
 
 def to_json(run: Run) -> str:
-    """Every branch, a step to a line."""
+    """Every branch, a step to a line. Responses are packed only if it is too big to import."""
     run = masked_run(run)
     head = {"format": FORMAT, "version": VERSION, "id": run.id, "title": run.title}
     opening = dumps(head | {"cursor": run.cursor}).removesuffix("}")
-    steps = ",\n".join(map(encode, run.steps.values()))
-    return f'{opening},"steps":[\n{steps}\n]}}\n'
+
+    def written(steps: Iterable[Step]) -> str:
+        lines = ",\n".join(map(encode, steps))
+        return f'{opening},"steps":[\n{lines}\n]}}\n'
+
+    plain = written(run.steps.values())
+    return plain if len(plain.encode()) <= INPUT.size else written(map(packed, run.steps.values()))
 
 
 def is_archive(text: str) -> bool:
@@ -34,7 +45,7 @@ def is_archive(text: str) -> bool:
 
 def from_json(text: str) -> Run:
     """Raises unless every page can draw the run and go on with it."""
-    archive = as_object(loads(text[text.find("{") : text.rfind("}") + 1]))  # It may be fenced.
+    archive = as_object(_parse(text[text.find("{") : text.rfind("}") + 1]))  # It may be fenced.
     version, steps = archive.get("version"), archive.get("steps")
     if isinstance(version, int) and version > VERSION:
         raise ToolstepError(
@@ -50,8 +61,8 @@ def from_json(text: str) -> Run:
         origin="import",
         cursor=as_text(archive.get("cursor")),
     )
-    for number, value in enumerate(steps, 1):
-        step = _step(number, value)
+    read = (_step(number, value) for number, value in enumerate(steps, 1))
+    for number, step in enumerate(unpacked(read), 1):
         if step.id in run.steps:
             raise unsound(Text("Its id is used twice.", "id 重复。"), number)
         # Since a parent must come first, there can be no cycle.
@@ -62,8 +73,33 @@ def from_json(text: str) -> Run:
     return masked_run(run)
 
 
-def _step(number: int, value: Any) -> Step:
+def _parse(text: str) -> Any:
     try:
-        return decode(dumps(value))
+        value = json.loads(text, parse_constant=_refuse)
+        if _depth(value) > JSON_DEPTH + _WRAPPING:
+            raise too_deep()
+        dumps(value)  # Refuses half of a character, which could not be saved.
+    except RecursionError as error:
+        raise too_deep() from error
+    except ValueError as error:
+        raise not_json(error) from error
+    return value
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(constant)
+
+
+def _depth(value: object) -> int:
+    depth, level = 0, [value]
+    while nests := [each for each in level if isinstance(each, dict | list)]:
+        depth += 1
+        level = [v for nest in nests for v in (nest.values() if isinstance(nest, dict) else nest)]
+    return depth
+
+
+def _step(number: int, value: object) -> Step:
+    try:
+        return step_from(value)
     except ToolstepError as error:
         raise unsound(error.text, number) from error

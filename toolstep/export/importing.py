@@ -6,7 +6,7 @@ from toolstep.core.adopt import messages_from, setup_from
 from toolstep.core.branch import Branch
 from toolstep.core.limits import INPUT
 from toolstep.core.profiles import DEEPSEEK
-from toolstep.core.run import Run
+from toolstep.core.run import Run, title_for
 from toolstep.core.settings import check_address, configured_key
 from toolstep.core.setup import Setup
 from toolstep.core.steps import Message, Settings, Step, new_id
@@ -73,7 +73,7 @@ def from_paste(paste: Paste) -> Imported:
         setup = replace(setup, provider="simulator", base_url="")
 
     question = next((content_of(each) for each in messages if each.get("role") == "user"), "")
-    run = Run(title=" ".join(question.split())[:80], origin="import")
+    run = Run(title=title_for(question), origin="import")
     steps: list[Step] = [Settings(setup=setup), *said]
     for step in steps:
         run.add(replace(step, parent=run.cursor))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from toolstep.core.delta import Delta
 from toolstep.core.limits import REQUEST, Limit
 from toolstep.core.profiles import PROFILES, PROVIDERS
+from toolstep.core.reply import MOST_TOKENS
 from toolstep.core.run import Run
 from toolstep.core.settings import check_address
 from toolstep.core.setup import Setup
@@ -75,7 +76,7 @@ def _numbers(step: Step) -> Iterator[tuple[str, float, float, float]]:
     elif isinstance(step, Exchange):
         usage = step.usage
         counts = (usage.prompt, usage.completion, usage.cached, usage.reasoning)
-        yield from (("usage", count, 0, 10**12) for count in counts)
+        yield from (("usage", count, 0, MOST_TOKENS) for count in counts)
     elif isinstance(step, Failure):
         yield "retry_in", step.retry_in or 0, 0, _MOST
 

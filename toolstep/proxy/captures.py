@@ -7,7 +7,7 @@ from functools import lru_cache
 from toolstep.core.adopt import messages_from, setup_from
 from toolstep.core.profiles import profile_named
 from toolstep.core.reply import Reply
-from toolstep.core.run import Run
+from toolstep.core.run import Run, title_for
 from toolstep.core.steps import Exchange, Failure, Message, Settings, Step
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import Json, as_list, as_object, calls_of, content_of, loads
@@ -78,7 +78,7 @@ class Captures:
 
     def _new_run(self, messages: list[Json]) -> Run:
         question = next((content_of(m) for m in messages if m.get("role") == "user"), "")
-        run = Run(title=" ".join(question.split())[:80], origin="proxy")
+        run = Run(title=title_for(question), origin="proxy")
         self._store.create(run)
         return run
 

@@ -12,7 +12,6 @@ from toolstep.core.text import Text
 from toolstep.core.wire import dumps, loads
 from toolstep.proxy.caller import Caller
 
-KEPT_HEADERS = ("content-type", "retry-after", "x-request-id", "x-ds-trace-id")
 NOT_CAPTURED = Text("Not captured.", "未能捕获。")
 
 

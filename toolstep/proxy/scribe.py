@@ -10,7 +10,7 @@ from functools import cached_property
 
 from toolstep.core.profiles import profile_named
 from toolstep.core.reply import read_reply
-from toolstep.core.settings import home
+from toolstep.core.settings import guard_configured_keys, home
 from toolstep.core.steps import Failure
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import as_object, loads
@@ -56,6 +56,8 @@ def _findings(passage: Passage) -> Text:
 
 def main() -> None:
     scribe, answers = Scribe(), sys.stdout.buffer
+    with suppress(ToolstepError):  # An unreadable .env is reported with each capture.
+        guard_configured_keys()
     with suppress(EOFError, BrokenPipeError):
         while True:
             pickle.dump(scribe.record(pickle.load(sys.stdin.buffer)), answers)

@@ -16,13 +16,14 @@ from starlette.types import Receive, Scope, Send
 
 from toolstep.core import limits
 from toolstep.core.settings import home
+from toolstep.core.steps import kept_headers
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import as_object, as_text, error_body, loads
 from toolstep.doctor.rule import Case
 from toolstep.proxy.caller import Caller
 from toolstep.proxy.chat import Chat
 from toolstep.proxy.memory import Memory
-from toolstep.proxy.passage import KEPT_HEADERS, Passage
+from toolstep.proxy.passage import NOT_CAPTURED, Passage
 from toolstep.proxy.recorder import Recorder
 from toolstep.proxy.upstream import Upstream, end_to_end
 
@@ -68,7 +69,7 @@ class _Proxy:
             await _refuse(413, error.text, passage, request, send)
         finally:
             passage.seconds = time.perf_counter() - clock
-            passage.response = bytes(chat.reader.body) if chat else b""
+            passage.response = bytes(chat.reader.body) if chat and passage.provider else b""
             self.recorder.submit(passage)
 
     def _chat(self, passage: Passage, body: bytes) -> Chat | None:
@@ -136,9 +137,7 @@ async def _relay(
 ) -> None:
     """Pass each piece on as it came, once the chat has heard it."""
     passage.status = response.status_code
-    passage.headers = {
-        name: response.headers[name] for name in KEPT_HEADERS if name in response.headers
-    }
+    passage.headers = kept_headers(response.headers)
     headers = end_to_end(response.headers.raw)
     await send({"type": "http.response.start", "status": passage.status, "headers": headers})
     length = response.headers.get("content-length")
@@ -159,8 +158,11 @@ async def _relay(
     # A second response undoes any compression for the chat, while the client gets the raw bytes.
     encoding = {"content-encoding": response.headers.get("content-encoding", "identity")}
     async for data in httpx2.Response(200, headers=encoding, content=pieces()).aiter_bytes():
-        if chat:
-            chat.hear(data)
+        try:
+            if chat:
+                chat.hear(data)
+        except ToolstepError as too_big:  # The rest passes unheard.
+            chat, passage.provider, passage.trouble = None, "", too_big.text + NOT_CAPTURED
 
 
 async def _refuse(status: int, why: Text, passage: Passage, request: Request, send: Send) -> None:

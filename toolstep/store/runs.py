@@ -1,6 +1,7 @@
 """Saved runs, and the claims that keep an action from being performed twice."""
 
 import sqlite3
+import threading
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from toolstep.core.keys import hide_keys
 from toolstep.core.run import Origin, Run
-from toolstep.core.settings import home
+from toolstep.core.settings import guard_configured_keys, home
 from toolstep.core.steps import Step
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import as_list, dumps, loads
@@ -41,6 +42,8 @@ MIGRATIONS = [
     ),
 ]
 
+_opening = threading.Lock()
+
 
 @dataclass(frozen=True, slots=True)
 class Summary:
@@ -61,7 +64,9 @@ class Store:
 
     @staticmethod
     def at_home(owner: str = "") -> "Store":
-        return Store(_database(home() / "runs.db"), owner)
+        guard_configured_keys()
+        with _opening:  # Tabs share a runner only if they share the database.
+            return Store(_database(home() / "runs.db"), owner)
 
     @staticmethod
     def in_memory() -> "Store":
