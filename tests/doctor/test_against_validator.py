@@ -117,6 +117,9 @@ def test_an_error_is_reported_exactly_for_the_recorded_400s(cassettes):
             if status not in (200, 400) or not text or "MASSIVE_TEXT" in str(text):
                 continue
             body = text if isinstance(text, dict) else json.loads(text)
+            if "image_url_part" in path.name:
+                # Since this recording, the name has passed to a model that reads images.
+                body["model"] = "deepseek-v4-pro"
             profile = infer_profile(url, body["model"])
             errors = [f.rule for f in check(body, profile, url) if f.severity == "error"]
             assert bool(errors) == (status == 400), (path.name, errors)

@@ -1,5 +1,7 @@
+import html
 import json
 import pprint
+import re
 import shlex
 import textwrap
 from pathlib import Path
@@ -54,12 +56,21 @@ def compact(body):
     return json.dumps(body, ensure_ascii=False)
 
 
+NOISE = '[INFO] job(1) took {"ms": [2]}\nplain words\n' * 3
 FORMS = {
     "json in prose": lambda body: f"It's (sort of) [broken]: {json.dumps(body)} isn't it?",
     "repr": lambda body: f"DEBUG payload={body!r}",
     "pprint": lambda body: pprint.pformat(body, width=20),
     "quoted": lambda body: textwrap.indent(json.dumps(body, indent=2), "> "),
     "container log": lambda body: textwrap.indent(json.dumps(body, indent=2), "app-1  | "),
+    "timed log": lambda body: textwrap.indent(json.dumps(body, indent=2), "2027-01-02T09:00:00Z "),
+    "coloured": lambda body: compact(body).replace('"role"', '\x1b[1;34m"role"\x1b[0m'),
+    "long log": lambda body: f"{NOISE}sent {json.dumps(body, indent=2)}\n{NOISE}",
+    "powershell": lambda body: (
+        '-Body (GetBytes("' + re.sub('(["$`])', r"`\1", compact(body)) + '"))'
+    ),
+    "csv": lambda body: 'id,body\n1,"' + compact(body).replace('"', '""') + '"',
+    "html": lambda body: f"<pre>{html.escape(compact(body))}</pre>",
     "escaped once": lambda body: f"level=error body={json.dumps(compact(body))}",
     "escaped twice": lambda body: json.dumps({"log": json.dumps({"body": compact(body)})}),
     "bytes": lambda body: f"send: {compact(body).encode()!r}",
@@ -192,6 +203,15 @@ def test_keys_are_masked_wherever_they_are():
             "",
         ),
         ("Error code: 402 - {'error': {'message': 'Insufficient Balance'}}", "no-balance", ""),
+        (ERROR.replace("thinking", "\x1b[31mthinking\x1b[0m"), "reasoning-missing", ""),
+        ("registry.ollama.ai/library/gemma3:4b does not support tools", "tools-unsupported", ""),
+        ("tools param requires --jinja flag", "jinja-off", ""),
+        (
+            "Invalid 'messages[9].tool_calls[0].function.name': string does not match pattern. "
+            "Expected a string that matches the pattern '^[a-zA-Z0-9_-]+$'.",
+            "call-name-pattern",
+            "/messages/9",
+        ),
     ],
 )
 def test_an_error_alone_is_explained_however_it_is_wrapped(text, rule, pointer):
@@ -256,3 +276,19 @@ def test_a_curl_body_reads_as_the_shell_passes_it(form, content):
     body = json.dumps(request)
     paste = read_paste(form.format(body=body, quoted=shlex.quote(body)))
     assert (paste.request, paste.partial) == (request, False)
+
+
+def test_the_steps_of_an_agents_stream_are_one_conversation():
+    steps = "\n".join(repr({"node": {"messages": [message]}}) for message in HISTORY)
+    assert read_paste(steps).request == read_paste(repr(HISTORY)).request
+
+
+def test_the_pasted_error_settles_what_a_cut_off_request_leaves_in_doubt():
+    cut = json.dumps({"model": "deepseek-flash", "messages": FAULTY["messages"], "n": 1})[:-3]
+    assert errors(diagnose(cut)) == []
+    assert errors(diagnose(f"{ERROR}\n{cut}")) == [("reasoning-missing", "/messages/1")]
+
+
+def test_a_string_that_yaml_has_folded_is_joined_again():
+    folded = json.dumps(compact(SOUND)).replace("content", "con\\\n      tent")
+    assert read_paste(f"request:\n  body: {folded}\n").request == SOUND

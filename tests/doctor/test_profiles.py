@@ -14,6 +14,8 @@ from toolstep.doctor.infer import infer_profile
         ("http://localhost:8000/v1", "deepseek-flash", "deepseek"),
         ("http://localhost:11434/v1", "qwen3:8b", "ollama"),
         ("", "google/gemini-3-pro", "openrouter"),
+        ("", "deepseek-r1:8b", "ollama"),
+        ("", "ft:gpt-4.1:acme::1", "openai"),
         ("", "GLM-5", "glm"),
         ("", "llama3", "openai"),
         ("", "", "deepseek"),

@@ -26,6 +26,8 @@ OFF = {"type": "disabled"}
 IMAGE = {"type": "image_url", "image_url": {"url": "https://example.com/a.png"}}
 FORGOT = calling("a", reasoning_content=None)
 CLOSED = {"type": "object", "properties": {"a": {"type": "string"}}, "additionalProperties": False}
+MADE_UP = {"id": "a", "type": "function", "function": {"name": "a.parallel", "arguments": "{}"}}
+BLANK = {"role": "assistant", "content": ""}
 SCHEMA = "/tools/0/function/parameters"
 NAME = "/tools/0/function/name"
 
@@ -93,6 +95,28 @@ FAULTY = {
         f"{SCHEMA}/properties/word",
         request(tools=[tool(word={"type": "string", "anyOf": [{"const": "a"}]})]),
     ),
+    "union-at-top": (
+        "openai",
+        f"{SCHEMA}/anyOf",
+        request(tools=[tool(parameters=CLOSED | {"anyOf": [{"required": ["a"]}]})]),
+    ),
+    "too-many-tools": ("openai", "/tools", request(tools=[tool(f"t{n}") for n in range(129)])),
+    "parallel-without-tools": (
+        "openai",
+        "/parallel_tool_calls",
+        request(tools=[], parallel_tool_calls=False),
+    ),
+    "call-id-long": (
+        "openai",
+        "/messages/0/tool_calls/0/id",
+        request(calling("a" * 41), result("a" * 41)),
+    ),
+    "call-name-pattern": (
+        "openai",
+        "/messages/0/tool_calls/0/function/name",
+        request(calling(tool_calls=[MADE_UP]), result("a")),
+    ),
+    "assistant-blank": ("kimi", "/messages/1", request(user(), BLANK, user())),
     "strict-schema": (
         "beta",
         f"{SCHEMA}/properties/word",
@@ -140,7 +164,7 @@ FAULTY = {
     "field-ignored": ("deepseek", "/enable_thinking", request(enable_thinking=False)),
     "temperature-thinking": ("deepseek", "/temperature", request(temperature=0)),
 }
-BEYOND_REPAIR = {"messages-empty", "reasoning-details-missing"}
+BEYOND_REPAIR = {"messages-empty", "reasoning-details-missing", "too-many-tools"}
 
 
 def errors(body, profile=DEEPSEEK, url=""):
@@ -254,3 +278,8 @@ def test_no_json_makes_a_check_or_a_repair_raise(body):
         if repaired := repair(body, profile, BETA):
             assert found
             assert not errors(repaired.request, profile, BETA)
+
+
+@pytest.mark.parametrize("model", ["deepseek-v4-flash", "deepseek-v4-flash-vision-exp"])
+def test_the_old_names_of_flash_are_served_by_a_model_that_reads_images(model):
+    assert errors(request(user([IMAGE]), model=model)) == []

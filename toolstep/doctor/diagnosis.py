@@ -97,15 +97,13 @@ def diagnose(text: str, provider: str | None = None, base_url: str = "") -> Diag
         return Diagnosis(paste, profile, reported)
 
     request = {"model": profile.default_model, **paste.request}
-    findings = list(_certain(paste, request, check(request, profile, url)))
     # An error that the conversation merely quotes was not the answer to it.
-    known = {
-        f.rule for f in findings + (explain_error(dumps(request), profile) if reported else [])
-    }
-    for finding in reported:
-        if finding.rule not in known:
-            doubtful = finding.rule in RULES and not paste.partial
-            findings.append(_doubted(finding, _ELSEWHERE) if doubtful else finding)
+    quoted = {f.rule for f in explain_error(dumps(request), profile)} if reported else set()
+    answers = {f.rule: f for f in reported if f.rule not in quoted}
+    findings = list(_certain(paste, request, check(request, profile, url), set(answers)))
+    for rule in sorted(answers.keys() - {finding.rule for finding in findings}):
+        doubtful = rule in RULES and not paste.partial
+        findings.append(_doubted(answers[rule], _ELSEWHERE) if doubtful else answers[rule])
     if paste.partial:
         lack = _GAPS if paste.has_gaps else _MESSAGES_ONLY
         findings.append(Finding("partial-paste", "warning", "", lack, _GET_THE_BODY))
@@ -115,12 +113,18 @@ def diagnose(text: str, provider: str | None = None, base_url: str = "") -> Diag
     return replace(diagnosis, repair=_repair(paste, request, profile, url))
 
 
-def _certain(paste: Paste, request: Json, findings: list[Finding]) -> Iterator[Finding]:
-    """The findings, less those that may only reflect what is missing from the paste."""
+def _certain(
+    paste: Paste, request: Json, findings: list[Finding], confirmed: set[str]
+) -> Iterator[Finding]:
+    """The findings, less those that may only reflect what is missing from the paste.
+
+    The rules in `confirmed` are those of the pasted errors, which settle that doubt.
+    """
     holed = set(_holes(request)) if paste.has_gaps else set()
     messages = as_list(request.get("messages"))
-    unsure = GAP in messages or not holed.isdisjoint(f"/{key}" for key in _SWITCHES)
+    hidden = GAP in messages or not holed.isdisjoint(f"/{key}" for key in _SWITCHES)
     for finding in findings:
+        unsure = hidden and finding.rule not in confirmed
         if finding.rule == "reasoning-missing":
             index = int(finding.pointer.split("/")[2])
             if index in paste.held_reasoning:

@@ -13,6 +13,8 @@ def infer_profile(url: str, model: str) -> Profile:
     hosted = [profile for profile in by_address if profile.needs_key]
     # Any app may use a local server's port, but a name with a tag, as in qwen3:8b, is Ollama's.
     local = by_address if ":" in model else []
+    if re.fullmatch(r"[^/:]+:[^/:]+", model):
+        local = [*local, PROFILES["ollama"]]
     return [*hosted, *local, *by_model, *by_address, OPENAI if model else DEEPSEEK][0]
 
 

@@ -53,6 +53,11 @@ QWEN = Profile(
             "The tool_choice parameter does not support being set to required or object "
             "in thinking mode",
         ),
+        "result-orphan": Policy(
+            Evidence("reports", "https://github.com/camel-ai/camel/issues/2075"),
+            'messages with role "tool" must be a response to a preceeding message '
+            'with "tool_calls".',
+        ),
         "arguments-not-json": Policy(
             Evidence("reports", "https://www.alibabacloud.com/help/en/model-studio/error-code"),
             'The "function.arguments" parameter of the code model must be in JSON format.',
@@ -85,6 +90,10 @@ KIMI = Profile(
         "reasoning-missing": Policy(
             Evidence("reports", "https://github.com/CherryHQ/cherry-studio/issues/12619"),
             _KIMI_MISSING,
+        ),
+        "assistant-blank": Policy(
+            Evidence("reports", "https://github.com/MoonshotAI/kimi-code"),
+            "the message at position {index} with role 'assistant' must not be empty",
         ),
         "reasoning-empty": Policy(
             Evidence("one report", "https://github.com/earendil-works/pi/pull/4178"),
@@ -148,6 +157,13 @@ GEMINI = Profile(
     rules=COMPATIBLE
     | {
         "thinking-always-on": Policy(Evidence("documented", _GEMINI_DOCS), severity="warning"),
+        # Reported of Gemini's own API, so a warning until it is seen at this endpoint.
+        "call-unanswered": Policy(
+            Evidence("reports", "https://github.com/google-gemini/gemini-cli/issues/16543"),
+            "Please ensure that the number of function response parts is equal to the number "
+            "of function call parts of the function call turn.",
+            "warning",
+        ),
         "signature-missing": Policy(
             Evidence("documented", "https://ai.google.dev/gemini-api/docs/thought-signatures"),
             "Function call is missing a thought_signature in functionCall parts.",

@@ -90,13 +90,14 @@ DEEPSEEK = Profile(
     longest_tool_name=128,
     rules={rule: Policy(_VALIDATOR, wording) for rule, wording in _VALIDATED.items()}
     | {
+        # The wording was recorded from the V4 Flash model, which has since been replaced.
         "image-input": Policy(
-            _RECORDED,
+            Evidence("documented", f"{_DOCS}/quick_start/pricing"),
             _SHAPE + "messages[{index}]: unknown variant `image_url`, expected `text`",
-            models="deepseek-v4-(flash|pro)$",
+            models="deepseek-v4-pro$",
         ),
         "model-retired": Policy(
-            Evidence("documented", f"{_DOCS}/quick_start/pricing"),
+            Evidence("documented", f"{_DOCS}/news/news260424"),
             severity="warning",
             models="deepseek-(chat|reasoner)$",
         ),

@@ -9,6 +9,7 @@ _NAMES = Evidence("reports", "https://github.com/langchain-ai/opengpts/issues/11
 _PAIRS = Evidence("one report", _REFERENCE)
 _STRICT = Evidence("reports", "https://platform.openai.com/docs/guides/structured-outputs")
 _SCHEMA = "Invalid schema for function '{name}': "
+_CALL = "Invalid 'messages[{index}].tool_calls[{call}]."
 
 _UNANSWERED = ("call-unanswered", "result-displaced", "result-wrong-id")
 
@@ -73,6 +74,32 @@ OPENAI = Profile(
             Evidence("reports", "https://github.com/AnswerDotAI/fastcore/issues/798"),
             _SCHEMA + "In context={context}, array schema missing items.",
             "warning",
+        ),
+        "union-at-top": Policy(
+            Evidence("one report", "https://github.com/chatanywhere/GPT_API_free/issues/403"),
+            _SCHEMA + "schema must have type 'object' and not have "
+            "'oneOf'/'anyOf'/'allOf'/'enum'/'not' at the top level.",
+        ),
+        "too-many-tools": Policy(
+            Evidence("reports", "https://github.com/zed-industries/zed/issues/42393"),
+            "Invalid 'tools': array too long. Expected an array with maximum length 128, "
+            "but got an array with length {count} instead.",
+        ),
+        "call-name-pattern": Policy(
+            Evidence("reports", "https://github.com/mcp-use/mcp-use/issues/90"),
+            _CALL + "function.name': string does not match pattern. "
+            "Expected a string that matches the pattern '^[a-zA-Z0-9_-]+$'.",
+        ),
+        # Often reported until February 2026, but an id of 51 characters passed that July.
+        "call-id-long": Policy(
+            Evidence("reports", "https://github.com/vercel/ai/issues/8132"),
+            _CALL + "id': string too long.",
+            "warning",
+        ),
+        "parallel-without-tools": Policy(
+            Evidence("reports", "https://github.com/Upsonic/Upsonic/issues/323"),
+            "Invalid value for 'parallel_tool_calls': "
+            "'parallel_tool_calls' is only allowed when 'tools' are specified.",
         ),
         "strict-open-object": Policy(
             _STRICT,

@@ -15,6 +15,7 @@ from toolstep.doctor.infer import infer_profile
 from toolstep.doctor.paste import langchain
 from toolstep.doctor.paste.literals import GAP, Call, too_deep
 from toolstep.doctor.paste.search import Sighting, sightings
+from toolstep.doctor.paste.wrapping import cleaned
 
 _SECRET = re.compile(r"(x-)?api[-_]?key|authorization", re.IGNORECASE)
 _CLIENT_OPTIONS = {"api_key", "api_base", "base_url", "timeout", "extra_headers", "extra_query"}
@@ -51,7 +52,7 @@ class Paste:
 def read_paste(text: str) -> Paste:
     """The request in `text`, with keys masked. Of several, the last with an error in it."""
     limits.INPUT.check(text)
-    text = text.encode("utf-8", "replace").decode().removeprefix("\ufeff").replace("\r\n", "\n")
+    text = cleaned(text)
     try:
         found = _best(sightings(text))
     except RecursionError as error:  # Variables can nest deeper than the text does.

@@ -8,7 +8,7 @@ from toolstep.core.wire import Json, as_list, as_object, as_text
 from toolstep.doctor.paste.literals import GAP, Call
 
 _ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool"}
-_BANNER = re.compile(r"^=++ (?:\x1b\[1m)?(\w+) Message(?:\x1b\[0m)? =++\s*?$", re.MULTILINE)
+_BANNER = re.compile(r"^=++ (\w+) Message =++\s*?$", re.MULTILINE)
 _PRINTED_CALL = re.compile(r"^ *+(\S++) \(.*+\s++Call ID: (\S++)", re.MULTILINE)
 
 

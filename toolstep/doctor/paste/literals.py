@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 from toolstep.core.limits import JSON_DEPTH
@@ -10,6 +11,17 @@ from toolstep.core.text import ToolstepError
 
 GAP = "<missing from the paste>"
 """Stands for a value that is cut off, abbreviated or computed."""
+
+HINT = re.compile(r"role|content|messages|Message")
+"""Text with none of these holds no message."""
+
+_WORTH_READING = re.compile(
+    rf"{HINT.pattern}|\.append\(|\n[ \t]*+(?:\w++ )?\w++(?: ?=|: [\w.]++\[)"
+)
+_FLAT = r"[^][(){}\n]++"
+_BALANCED = reduce(lambda inner, _: rf"(?:{_FLAT}|[\[({{]{inner}[\])}}])*+", range(6), "")
+_CLOSED_LINES = re.compile(rf"(?:{_BALANCED}\n(?!(?<=[\"']\n)\s*+[\[{{]))*+")
+"""Whole lines that leave no bracket or quoted literal open."""
 
 _QUOTED = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
 _START = re.compile(
@@ -29,9 +41,9 @@ _ATOM = re.compile(
 )
 _KEYWORD = re.compile(r"(\w++)\s*+=")
 _ESCAPE = re.compile(
-    r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4}|.)", re.DOTALL
+    r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4}|\n *+|.)", re.DOTALL
 )
-_CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": ""}
+_CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None, "undefined": None}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 _NOTHING = (None, [GAP], {GAP: GAP})
@@ -54,8 +66,9 @@ def too_deep() -> ToolstepError:
 
 def literals(text: str) -> Iterator[Any]:
     """Each outermost literal or call. One that breaks off is kept, with a GAP where it broke."""
+    text = f"\n{text}\n"
     reader = _Reader(text)
-    while start := _START.search(text, reader.at):
+    while start := reader.next_start():
         if start["verbatim"]:  # Inside a shell's single quotes, a backslash is itself.
             reader.at = start.end()
         elif start["quoted"]:
@@ -75,6 +88,26 @@ class _Reader:
         self.variables: dict[str, tuple[Any, int]] = {}
         self.expanded = 0
         """How much text the uses of variables stand for. Capped, as it can grow exponentially."""
+        self.line_end = self.worth_reading = -1
+
+    def next_start(self) -> re.Match[str] | None:
+        """Where the next literal begins. Most lines of a log are passed over unread."""
+        while self.at < len(self.text):
+            if self.at > self.line_end:
+                self.skip_dull_lines()
+                self.line_end = self.text.find("\n", self.at)
+            start = _START.search(self.text, self.at)
+            if not start or start.start() <= self.line_end:
+                return start
+            self.at = self.text.rfind("\n", 0, start.start()) + 1
+        return None
+
+    def skip_dull_lines(self) -> None:
+        if self.worth_reading < self.at:
+            found = _WORTH_READING.search(self.text, max(self.at - 1, 0))
+            self.worth_reading = found.start() + 1 if found else len(self.text)
+        if dull := _CLOSED_LINES.match(self.text, self.at, self.worth_reading):
+            self.at = dull.end()
 
     def outermost(self, start: int) -> Any:
         self.at, self.broken = start, False
@@ -179,6 +212,8 @@ def _text_of(atom: re.Match[str]) -> str:
 def _unquote(quoted: str, *, binary: bool) -> str:
     def character(escape: re.Match[str]) -> str:
         code = escape[1]
+        if code[0] == "\n":  # A continued line. YAML indents the rest.
+            return ""
         return chr(int(code[1:], 16)) if len(code) > 1 else _CONTROLS.get(code, code)
 
     text = _ESCAPE.sub(character, quoted[1:-1])

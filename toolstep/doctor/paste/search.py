@@ -1,19 +1,17 @@
 """Looking through pasted text for everything that could be a request."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import Json, as_list, as_object, loads
 from toolstep.doctor.paste.langchain import fields_of, pretty_printed
-from toolstep.doctor.paste.literals import Call, literals
+from toolstep.doctor.paste.literals import HINT, Call, literals
+from toolstep.doctor.paste.wrapping import requoted, unwrapped
 
 _QUOTING_DEPTH = 3
-_HINT = re.compile(r"role|[mM]essage|content")
-_MARGIN = re.compile(r"^(?:> ?|[\w.-]++ ++\| )", re.MULTILINE)
-"""What a Markdown quote or `docker compose logs` puts before each line."""
 _STR_OF_MESSAGE = re.compile(r"^content=.*", re.MULTILINE)
 
 
@@ -28,30 +26,37 @@ class Sighting:
 def sightings(text: str) -> list[Sighting]:
     if printed := pretty_printed(text):
         return [Sighting({"messages": printed}, abridged=True), *_in_text(text, "", 0)]
-    return list(_in_text(text, "", 0))
+    return _joined(_in_text(text, "", 0)) or _joined(_in_text(requoted(text), "", 0))
 
 
 def _in_text(text: str, url: str, quoting: int) -> Iterator[Sighting]:
-    if quoting > _QUOTING_DEPTH or not _HINT.search(text):
+    if quoting > _QUOTING_DEPTH or not HINT.search(text):
         return
     try:
-        values = [loads(text)]
+        values: Iterable[Any] = [loads(text)]
     except ToolstepError:
-        text = _unshelled(_MARGIN.sub("", text))
-        values = list(literals(_STR_OF_MESSAGE.sub(r"Message(\g<0>)", text)))
-    if found := [sighting for value in values for sighting in _in_value(value, url, quoting)]:
-        yield from found
-    elif loose := list(filter(_is_message, values)):
-        yield Sighting({"messages": loose}, url)
+        values = literals(_STR_OF_MESSAGE.sub(r"Message(\g<0>)", unwrapped(text)))
+    found: list[Sighting] = []
+    loose = []
+    for value in values:
+        if _is_message(value):
+            loose.append(value)
+        else:
+            found += _in_value(value, url, quoting)
+    yield from found or ([Sighting({"messages": loose}, url)] if loose else [])
 
 
-def _unshelled(text: str) -> str:
-    """Undo the two kinds of shell quoting that are unlike a string literal's."""
-    if "curl" not in text:
-        return text
-    if re.search(r'curl(\.exe)? \^"', text):
-        return re.sub(r"\^(.)", r"\1", text, flags=re.DOTALL)
-    return text.replace("'\\''", "'").replace("'\"'\"'", "'")
+def _joined(found: Iterable[Sighting]) -> list[Sighting]:
+    """An agent's stream prints only the new messages of each step, which continue the last."""
+    joined: list[Sighting] = []
+    for sighting in found:
+        first = fields_of(next(iter(as_list(sighting.body["messages"])), None))
+        continues = first and first["type"] in {"ai", "tool"} and len(sighting.body) == 1
+        if continues and joined and len(joined[-1].body) == 1:
+            joined[-1].body["messages"] += sighting.body["messages"]
+        else:
+            joined.append(sighting)
+    return joined
 
 
 def _in_value(value: Any, url: str, quoting: int) -> Iterator[Sighting]:
@@ -66,9 +71,8 @@ def _in_value(value: Any, url: str, quoting: int) -> Iterator[Sighting]:
             else:
                 stack += [(item, url) for item in reversed(value)]
         elif isinstance(value, dict) and not _is_message(value):
-            if _is_request(
-                body := as_object(value.get("json_data"))
-            ):  # The openai SDK's debug log.
+            body = as_object(value.get("json_data"))  # The openai SDK's debug log.
+            if _is_request(body):
                 yield Sighting(body | as_object(value.get("extra_json")), url)
             elif _is_request(value):
                 yield Sighting(value, url)

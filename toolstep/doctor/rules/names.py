@@ -110,3 +110,23 @@ def tool_name_duplicate(case: Case) -> Iterator[Fault]:
             new = f"{name[: case.profile.longest_tool_name - 10]}_{index}"
             mend = fix(f"Renamed it to {new}.", f"改名为 {new}。", put(path, new))
         yield Fault(path, mend, tolerated=not case.offers_tools)
+
+
+@rule(
+    Text(
+        "A past call's name is empty, or has characters other than a-z, A-Z, 0-9, _ and -.",
+        "历史工具调用的名称为空，或含有 a-z、A-Z、0-9、_ 和 - 以外的字符。",
+    ),
+    Text(
+        "The model made the name up, or another provider allowed it. Clean it in the history.",
+        "这个名称是模型编造的，或来自允许这种写法的其他服务商。请在历史记录中修正它。",
+    ),
+)
+def call_name_pattern(case: Case) -> Iterator[Fault]:
+    offered = {name for _, name in case.names}  # Those are the fault of the tool's own name.
+    for place, call in case.calls():
+        name = as_object(call.get("function")).get("name")
+        if isinstance(name, str) and name not in offered and (not name or _FORBIDDEN.search(name)):
+            path, new = (*place, "function", "name"), _FORBIDDEN.sub("_", name) or "unknown"
+            renamed = fix(f"Renamed it to {new}.", f"改名为 {new}。", put(path, new))
+            yield Fault(path, renamed, {"index": place[1], "call": place[3]})

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 
 from toolstep.core.text import Text, ToolstepError
-from toolstep.core.wire import as_object, loads
+from toolstep.core.wire import as_object, as_text, loads
 from toolstep.doctor.edits import drop, insert, put
 from toolstep.doctor.rule import Case, Fault, fix, rule
 
@@ -54,6 +54,22 @@ def assistant_empty(case: Case) -> Iterator[Fault]:
 
 
 @rule(
+    Text("An assistant message holds nothing at all.", "assistant 消息没有任何内容。"),
+    Text(
+        "A reply that failed or was filtered is often saved like this. Leave it out.",
+        "失败或被过滤的回复常会被存成这样，请不要发送它。",
+    ),
+)
+def assistant_blank(case: Case) -> Iterator[Fault]:
+    for index, message in case.assistants:
+        if not any(map(message.get, ("content", "tool_calls", "reasoning_content", "partial"))):
+            path = ("messages", index)
+            yield Fault(
+                path, fix("Dropped the message.", "删除了这条消息。", drop(path)), {"index": index}
+            )
+
+
+@rule(
     Text("Two calls in one message have the same id.", "同一条消息中的两个工具调用 id 相同。"),
     Text(
         "Stream chunks were probably merged twice. Give each call an id of its own.",
@@ -77,6 +93,22 @@ def call_id_duplicate(case: Case) -> Iterator[Fault]:
                 renamed = fix(f"Invented the id {new}.", f"虚构了新的 id：{new}。", *edits)
                 yield Fault(path, renamed, {"id": call_id, "index": batch.index})
             seen.add(call_id)
+
+
+@rule(
+    Text(
+        "A call's id has over 40 characters. Reports disagree on whether that is still refused.",
+        "工具调用的 id 超过 40 个字符。现在是否仍会被拒绝，各方报告不一。",
+    ),
+    Text(
+        "It came from another provider or API. Shorten it, in the call and in its result.",
+        "这个 id 来自其他服务商或 API。请同时缩短调用和结果中的 id。",
+    ),
+)
+def call_id_long(case: Case) -> Iterator[Fault]:
+    for place, call in case.calls():
+        if len(as_text(call.get("id"))) > 40:
+            yield Fault((*place, "id"), None, {"index": place[1], "call": place[3]})
 
 
 @rule(

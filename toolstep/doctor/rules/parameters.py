@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from toolstep.core.text import Text
-from toolstep.core.wire import Json, as_list, dumps
+from toolstep.core.wire import Json, as_list, as_object, dumps
 from toolstep.doctor.edits import Path, drop, put, value_at
 from toolstep.doctor.rule import Case, Fault, Fix, fix, rule
 from toolstep.doctor.schemas import flaws, subschemas
@@ -129,3 +129,27 @@ def type_beside_anyof(case: Case) -> Iterator[Fault]:
                 *edits,
             )
             yield Fault(path, moved, facts_at(case, path))
+
+
+@rule(
+    Text(
+        "The top level of the parameters has oneOf, anyOf, allOf, enum or not.",
+        "parameters 的顶层使用了 oneOf、anyOf、allOf、enum 或 not。",
+    ),
+    Text(
+        "Put the union inside a property, or make one tool of each branch.",
+        "请把联合类型放进某个属性，或把每个分支拆成单独的工具。",
+    ),
+)
+def union_at_top(case: Case) -> Iterator[Fault]:
+    for index, function in enumerate(case.functions):
+        schema = as_object(function.get("parameters"))
+        for keyword in sorted(schema.keys() & {"oneOf", "anyOf", "allOf", "enum", "not"}):
+            path = (*parameters_of(index), keyword)
+            dropped = fix(
+                "Dropped it, so the model is no longer told of that constraint.",
+                "删除了该项，模型将不再知道这条约束。",
+                drop(path),
+            )
+            # Where the branches hold the only parameters, dropping them would empty the tool.
+            yield Fault(path, dropped if schema.get("properties") else None, facts_at(case, path))

@@ -63,6 +63,30 @@ def choice_without_tools(case: Case) -> Iterator[Fault]:
         yield Fault(_CHOICE, without("tool_choice"))
 
 
+@rule(
+    Text(
+        "parallel_tool_calls is set, but there are no tools.",
+        "设置了 parallel_tool_calls，却没有提供工具。",
+    ),
+    Text("Send it only together with tools.", "请只在带有 tools 时发送它。"),
+)
+def parallel_without_tools(case: Case) -> Iterator[Fault]:
+    if case.request.get("parallel_tool_calls") is not None and not case.functions:
+        yield Fault(("parallel_tool_calls",), without("parallel_tool_calls"))
+
+
+@rule(
+    Text("The request has over 128 tools.", "请求中的工具超过了 128 个。"),
+    Text(
+        "Several MCP servers soon add up. Offer only the tools that the task needs.",
+        "接入多个 MCP 服务器时很容易超限，请只提供当前任务需要的工具。",
+    ),
+)
+def too_many_tools(case: Case) -> Iterator[Fault]:
+    if len(case.functions) > 128:
+        yield Fault(("tools",), None, {"count": len(case.functions)})
+
+
 _ASK_INSTEAD = Text(
     "Offer only the tools that may be called, and say in the prompt what you want.",
     "请只提供允许调用的工具，并在提示词中说明要求。",

@@ -27,7 +27,7 @@ _SYNONYMS: dict[str, dict[str, object]] = {
         for word in (state, *words)
     },
 }
-_MODELS = (*DEEPSEEK.prices, "deepseek-chat", "deepseek-reasoner")
+_MODELS = ("deepseek-v4-flash-vision-exp", *DEEPSEEK.prices, "deepseek-chat", "deepseek-reasoner")
 _VALIDATOR_MODELS = ("DeepSeek-V4-Pro", "DeepSeek-V4.1-Flash")
 
 
@@ -123,7 +123,7 @@ def _reasoning_block(case: Case, path: Path, text: str) -> Fix:
 
 
 @rule(
-    Text("This model was recorded refusing images.", "有记录显示该模型会拒绝图片输入。"),
+    Text("This model does not read images.", "该模型不支持图片输入。"),
     Text(
         "Send text only, or use a model that reads images.", "请只发送文本，或改用支持图片的模型。"
     ),
