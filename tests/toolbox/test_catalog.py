@@ -208,3 +208,28 @@ def test_tool_json_gives_tools_whose_results_are_typed(tmp_path, wrap):
     (tmp_path / "a.json").write_text(json.dumps(wrap(function)), encoding="utf-8-sig")
     spec = load_file(tmp_path / "a.json").tools["ping"].spec
     assert (spec.schema, spec.manual) == ({"type": "function", "function": function}, True)
+
+
+SEEN = "seen = {}\ndef look() -> str:\n    return str(seen)\n"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "while True:\n    seen[input()] = 1",
+        "import getpass\nseen['key'] = getpass.getpass()",
+        "!pip install langchain\n%load_ext dotenv",
+        "def route(state: object): ...\ngraph.add_conditional_edges('chat', route)",
+        "def logged(body):\n    def wrapper(): ...\n    return wrapper",
+    ],
+)
+def test_the_rest_of_a_tutorial_is_neither_run_nor_offered(load, rest):
+    catalog = load(SEEN + rest)
+    assert (list(catalog.tools), catalog.problems) == (["look"], ())
+
+
+def test_an_endless_loop_in_a_file_is_stopped_and_leaves_its_tools_usable(load, monkeypatch):
+    monkeypatch.setattr("toolstep.toolbox.loader.LOOP_SECONDS", 0.05)
+    catalog = load(SEEN + "while True:\n    try: seen[1] = 1\n    except Exception: pass")
+    assert list(catalog.tools) == ["look"]
+    assert ["endless" in problem.text.en for problem in catalog.problems] == [True]

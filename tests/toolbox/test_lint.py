@@ -104,6 +104,12 @@ TRAPS = [
         "recursion-collapsed",
         "in a",
     ),
+    (define("") + "\n    yield 1", "body-never-runs", "generator"),
+    (
+        "async def _f(): ...\nf = StructuredTool.from_function(_f, description='Fire the kiln.')",
+        "body-never-runs",
+        "coroutine",
+    ),
     (define("self: str"), "call-fails", "self"),
     ("class N(BaseModel):\n    next: Optional['N'] = None", "recursion-collapsed", "next"),
     ("class K:\n    @tool\n    def fire(self):\n        'Fire.'", "signature-mismatch", "self"),
@@ -132,6 +138,7 @@ SOUND = [
     define("config: RunnableConfig", before="from langchain_core.runnables import RunnableConfig"),
     define("heat: int, runtime: ToolRuntime", before="from langchain.tools import ToolRuntime"),
     define("heat: int, user: Annotated[str, InjectedToolArg]"),
+    define("user: Annotated[str, InjectedToolArg], call: Annotated[str, InjectedToolCallId]"),
     define("call: Annotated[str, InjectedToolCallId]"),
     define("heat: int | None = None, *, day: date", before="from datetime import date"),
     define("", "@tool(response_format='content_and_artifact')"),
@@ -165,3 +172,7 @@ def test_a_providers_finding_points_into_its_own_tool(load):
     findings = lint(tools, DEEPSEEK)
     assert [f.pointer for f in findings["查询"] if f.severity == "error"] == ["/function/name"]
     assert not [f for f in findings["ok"] if f.severity == "error"]
+
+
+def test_a_property_that_langchain_made_up_gets_no_advice_on_its_shape(load):
+    assert {rule for rule, _, _ in found_in(load(define("**heats")))} == {"signature-mismatch"}

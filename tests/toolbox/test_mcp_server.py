@@ -23,6 +23,7 @@ def test_a_stdio_server_keeps_its_state_through_failures(stdio, call):
     assert call(stdio["count"], {"by": 2}).content == "合计 2"
     assert call(stdio["count"], {"by": "two"}).bad_call
     assert call(stdio["misbehave"], {"how": "raise"}).content.startswith("Error:")
+    assert call(stdio["misbehave"], {"how": "refuse"}).content == "Error: No such thing"
     assert "timed out" in call(stdio["misbehave"], {"how": "hang"}, timeout=0.2).content
     assert call(stdio["count"], {"by": 3}).content == "合计 5"
 

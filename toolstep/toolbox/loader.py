@@ -10,6 +10,7 @@ import sys
 import textwrap
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
@@ -25,6 +26,7 @@ from toolstep.core.keys import hide_key_shapes
 from toolstep.core.setup import ToolSpec
 from toolstep.core.text import Text
 from toolstep.core.wire import dumps, loads
+from toolstep.toolbox.python.deadline import deadline
 from toolstep.toolbox.python.failures import failure_text, withheld_text, wrapped_text
 from toolstep.toolbox.python.invoke import LocalRunner, bodies_of
 from toolstep.toolbox.python.script import Script
@@ -35,22 +37,32 @@ from toolstep.toolbox.statements import (
     Statement,
     is_tool_decorator,
     join,
+    runs_now,
 )
 from toolstep.toolbox.tool import Catalog, Origin, Problem, Tool
 from toolstep.toolbox.traps import find_traps
 
+LOOP_SECONDS = 15.0
+STATEMENT_SECONDS = 120.0
+_NOTEBOOK_COMMAND = re.compile(r"^(?=(?:!|%%?)[a-z])", re.MULTILINE)
+
 
 def tidy(code: str) -> str:
-    """Code as it is copied from a page or saved on Windows, made ready to parse."""
+    """Code as it is copied from a page or a notebook, or saved on Windows, made ready to parse."""
     code = re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff"))
+    if _NOTEBOOK_COMMAND.search(code):
+        try:
+            ast.parse(code)  # Such a line may be inside a string.
+        except (SyntaxError, ValueError):
+            code = _NOTEBOOK_COMMAND.sub("# ", code)
     # Dedenting also empties lines of spaces, which can change how a docstring is parsed.
     return code if re.search(r"^\S", code, re.MULTILINE) else textwrap.dedent(code)
 
 
 def load_python(code: str, file: str, origin: Origin, folder: Path | None = None) -> Catalog:
-    code = tidy(code)
-    linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
     try:
+        code = tidy(code)
+        linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
         return _Loading(Script(code, file, folder), file, origin).catalog()
     except Exception as error:  # Mostly syntax. One file must never take the others down.
         line = getattr(error, "lineno", None) or 0
@@ -97,7 +109,8 @@ class _Loading:
                 tree = ast.Module([statement.node], [])
                 code = compile(tree, self.file, "exec", flags, dont_inherit=True)
                 flags |= code.co_flags & __future__.annotations.compiler_flag
-                exec(code, vars(self.module))
+                with _time_limit(statement.node):
+                    exec(code, vars(self.module))
             except KeyboardInterrupt:
                 raise
             except BaseException as error:
@@ -173,6 +186,14 @@ class _Loading:
             runner=None if runnable is None else LocalRunner(runnable),
             traps=cache(partial(find_traps, value, runnable, schema, self.script)),
         )
+
+
+def _time_limit(node: ast.stmt) -> AbstractContextManager[None]:
+    """Loading a library or an index can be slow, but a slow `while` is most likely endless."""
+    if isinstance(node, Definition):
+        return nullcontext()
+    loops = any(isinstance(part, ast.While) for part in runs_now(node))
+    return deadline(LOOP_SECONDS if loops else STATEMENT_SECONDS)
 
 
 def _wraps_a_tool(node: ast.stmt) -> bool:

@@ -5,6 +5,7 @@ import sys
 
 import anyio
 from mcp.server import MCPServer
+from mcp.shared.exceptions import MCPError
 
 server = MCPServer("counter")
 counted = []
@@ -19,9 +20,11 @@ def count(by: int) -> str:
 
 @server.tool()
 async def misbehave(how: str) -> str:
-    """Raise, hang or exit."""
+    """Raise, refuse, hang or exit."""
     if how == "hang":
         await anyio.sleep(60)
+    if how == "refuse":
+        raise MCPError(-32602, "No such thing")
     if how == "exit":
         os._exit(1)
     raise ValueError(how)

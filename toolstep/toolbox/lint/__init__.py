@@ -48,4 +48,6 @@ def _own(tool: Tool, strict: bool) -> list[Finding]:
     advice = [*description_advice(tool), *parameter_advice(tool)]
     # A trap names the cause, which makes general advice on the same parameter noise.
     explained = {trap.pointer for trap in traps if trap.rule != "schema-not-enforced"}
-    return [*traps, *shape_advice(tool, strict), *(a for a in advice if a.pointer not in explained)]
+    broken = {trap.pointer for trap in traps if trap.rule == "signature-mismatch"}
+    shapes = (f for f in shape_advice(tool, strict) if f.pointer not in broken)
+    return [*traps, *shapes, *(a for a in advice if a.pointer not in explained)]

@@ -110,9 +110,12 @@ class _Process:
 
     def _stop(self, reason: Text) -> None:
         self.ended = self.ended or reason
+        if self._child.poll() is not None:
+            return  # Its id may be another process's by now.
         with suppress(psutil.Error):
             for child in psutil.Process(self._child.pid).children(recursive=True):
-                child.kill()
+                with suppress(psutil.Error):  # One that has just ended must not spare the rest.
+                    child.kill()
         self._child.kill()
 
     def _read_replies(self) -> None:

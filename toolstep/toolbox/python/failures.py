@@ -29,6 +29,10 @@ _ADVICE = {
         "Install the package where toolstep runs, or remove what uses it.",
         "请在 toolstep 所在的环境中安装该包，或删掉用到它的代码。",
     ),
+    "RanTooLong": Text(
+        "This line was stopped. Is a loop endless? Move slow work into the tool's body.",
+        "这一行已被终止。请检查是否有死循环，并把耗时的操作移到工具的函数体内。",
+    ),
     "MemoryError": Text("The code asked for too much memory.", "代码申请的内存过多。"),
     "NameError": Text("Import or define it first.", "请先导入或定义它。"),
 }
@@ -46,9 +50,9 @@ def failure_text(error: BaseException, node: ast.stmt | None = None) -> Text:
 
 def withheld_text(name: str) -> Text:
     return Text(
-        f"This line may call a model, so it is not run, but a tool needs {name} from it. "
-        "Move it into the tool's body.",
-        f"这一行可能会调用模型，因此不会执行，但有工具需要它定义的 {name}。"
+        f"This line may call a model or wait for input, so it is not run, "
+        f"but a tool needs {name} from it. Move it into the tool's body.",
+        f"这一行可能会调用模型或等待输入，因此不会执行，但有工具需要它定义的 {name}。"
         "请把它移到工具的函数体内。",
     )
 

@@ -17,10 +17,13 @@ from toolstep.toolbox.statements import (
     split,
 )
 
-_ASKS_A_MODEL = re.compile(
+_ASKS = re.compile(
     r"\.(a?(invoke|stream|batch|predict|generate)|astream_events|bind_tools)$"
     r"|\.(completions|responses|messages)\.(create|parse)$|\bcreate_\w*agent$"
+    r"|^input$|\bgetpass$"
 )
+"""A call that costs money, or that waits for the keyboard."""
+_BUILDS_A_GRAPH = re.compile(r"\.add_(node|conditional_edges|sequence)$")
 _NOT_SET_UP = frozenset({"run", "arun", "chat", "close"})
 _MAKES_TOOLS = re.compile(r"(\btools?\b|_tools?\b|Tool$|Toolkit$|^langchain_tavily)")
 
@@ -38,11 +41,18 @@ class Script:
         for statement in self.statements:
             for name in statement.binds:
                 self._binders[name].append(statement)
-        self._usage = {s for s in self.whole if self._asks_a_model(_calls(runs_now(s.node)), set())}
+        self._usage = {s for s in self.whole if self._asks(_calls(runs_now(s.node)), set())}
         self._changers: dict[str, list[Statement]] = defaultdict(list)
         for statement in self.statements:
             for name in set(self._changes(runs_now(statement.node), set())):
                 self._changers[name].append(statement)
+        building = (s for s in self.whole if ".add_" in s.text)
+        self._graph_parts = {
+            head(part)
+            for call in _calls(node for s in building for node in ast.walk(s.node))
+            if _BUILDS_A_GRAPH.search(ast.unparse(call.func))
+            for part in [*call.args, *(keyword.value for keyword in call.keywords)]
+        }
         self._always = [s for s in self.statements if _is_future(s) or _extends_the_path(s)]
 
     def binder(self, name: str) -> Statement | None:
@@ -59,7 +69,7 @@ class Script:
         names = {name for s in needed for name in s.reads_now | s.reads_later}
         missing = (name for name in sorted(names & self._binders.keys()) if not self.binder(name))
         last = {name: self._binders[name][-1] for name in missing}
-        return {name: s for name, s in last.items() if not isinstance(s.node, ast.For)}
+        return {name: s for name, s in last.items() if not isinstance(s.node, ast.For | ast.While)}
 
     def needed_by(self, wanted: Iterable[Statement]) -> list[Statement]:
         """Those statements and all that they depend on, in their order."""
@@ -89,14 +99,14 @@ class Script:
         nodes = [statement.node for statement in self._binders.get(name, [])]
         return next((node for node in reversed(nodes) if isinstance(node, Function)), None)
 
-    def _asks_a_model(self, calls: Iterable[ast.Call], seen: set[str]) -> bool:
+    def _asks(self, calls: Iterable[ast.Call], seen: set[str]) -> bool:
         for call in calls:
-            if _ASKS_A_MODEL.search(name := ast.unparse(call.func)):
+            if _ASKS.search(name := ast.unparse(call.func)):
                 return True
             if name not in seen and (function := self._function(name)):
                 seen.add(name)
                 body = (node for part in function.body for node in runs_now(part))
-                if self._asks_a_model(_calls(body), seen):
+                if self._asks(_calls(body), seen):
                     return True
         return False
 
@@ -131,6 +141,7 @@ class Script:
         node = statement.node
         if isinstance(node, Function):
             is_helper = node.name.startswith("_") or node.name == "main"
+            is_helper |= node.name in self._graph_parts or _returns_a_function(node)
             return bool(node.decorator_list) or not (is_helper or self._drives(statement, node))
         if isinstance(node, ast.ImportFrom):
             return bool(self.folder and self._is_neighbour(node))
@@ -140,7 +151,7 @@ class Script:
 
     def _drives(self, statement: Statement, function: Function) -> bool:
         """Whether a function is the script's own way to talk to a model, and so no tool."""
-        if not self._asks_a_model(_calls(ast.walk(function)), set()):
+        if not self._asks(_calls(ast.walk(function)), set()):
             return False
         callers = [*self._usage, *self._binders.get("main", [])]
         is_called = any(function.name in s.reads_now | s.reads_later for s in callers)
@@ -195,6 +206,13 @@ def _locals(function: Function) -> set[str]:
     nodes = list(ast.walk(function))
     stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     return stored - {name for n in nodes if isinstance(n, ast.Global) for name in n.names}
+
+
+def _returns_a_function(function: Function) -> bool:
+    """A decorator or a factory of tools."""
+    inner = {node.name for node in function.body if isinstance(node, Function)}
+    returned = (node.value for node in function.body if isinstance(node, ast.Return))
+    return any(isinstance(value, ast.Name) and value.id in inner for value in returned)
 
 
 def _is_main_block(node: ast.stmt) -> bool:

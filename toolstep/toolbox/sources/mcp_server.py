@@ -70,11 +70,7 @@ class Server:
     def _call(self, schema: Json, arguments: Json, call_id: str, timeout: float) -> Outcome:
         validate(arguments, parameters_of(schema))
         name = ToolSpec(schema).name
-        result = self._request(lambda client: client.call_tool(name, arguments), timeout)
-        text = "\n".join(map(_text_of, result.content))
-        if not text and result.structured_content is not None:
-            text = dumps(result.structured_content)
-        return Outcome(f"Error: {text}" if result.is_error else text, ok=not result.is_error)
+        return self._request(partial(_call_tool, name, arguments), timeout)
 
     def _request(self, send: Callable[["Client"], Awaitable[T]], timeout: float) -> T:
         async def limited(client: "Client") -> T:
@@ -91,9 +87,10 @@ class Server:
                 ) from error
             self.close()  # The next request starts afresh.
             reason = hide_key_shapes(" ".join([explain(error), *getattr(error, "__notes__", [])]))
+            target = hide_key_shapes(self.target)
             raise ToolstepError(
-                f"The MCP server {self.target} did not answer. Check that it runs. {reason}",
-                f"MCP 服务器 {self.target} 没有响应，请确认它能正常运行。{reason}",
+                f"The MCP server {target} did not answer. Check that it runs. {reason}",
+                f"MCP 服务器 {target} 没有响应，请确认它能正常运行。{reason}",
             ) from error
 
     def _connect(self) -> "Future[tuple[Client, asyncio.AbstractEventLoop]]":
@@ -140,6 +137,22 @@ class Server:
         line = self.target.replace("\\", "\\\\") if os.name == "nt" else self.target
         command, *args = shlex.split(line)
         return stdio_client(StdioServerParameters(command=command, args=args, cwd=self.folder), log)
+
+
+async def _call_tool(name: str, arguments: Json, client: "Client") -> Outcome:
+    from mcp.shared.exceptions import MCPError
+    from mcp.types import CONNECTION_CLOSED, INVALID_REQUEST
+
+    try:
+        result = await client.call_tool(name, arguments)
+    except MCPError as error:
+        if error.code in (CONNECTION_CLOSED, INVALID_REQUEST):  # The SDK's, for a lost session.
+            raise
+        return Outcome(f"Error: {error.message}", ok=False)
+    text = "\n".join(map(_text_of, result.content))
+    if not text and result.structured_content is not None:
+        text = dumps(result.structured_content)
+    return Outcome(f"Error: {text}" if result.is_error else text, ok=not result.is_error)
 
 
 @cache

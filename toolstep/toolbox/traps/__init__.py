@@ -34,6 +34,7 @@ def find_traps(value: Any, tool: BaseTool | None, schema: Json, script: Script) 
         findings += mismatches
         if not any(finding.severity == "error" for finding in mismatches):
             findings += dry_call_traps(tool, parameters)
+        findings += _never_runs(tool, body)
         findings += [*_docstring(body, parameters), *_result(tool, body), *_retries(body)]
     return findings
 
@@ -64,6 +65,25 @@ def _docstring(body: Body, parameters: Json) -> Iterator[Finding]:
             f"docstring 中对 {'、'.join(names)} 的说明没有进入参数的 schema。",
         )
         yield Finding("description-lost", "warning", pointer_to(names[0]), message, advice)
+
+
+def _never_runs(tool: BaseTool, body: Body) -> Iterator[Finding]:
+    unawaited = inspect.iscoroutinefunction(body) and bodies_of(tool).keys() <= {"func", "_run"}
+    if unawaited or inspect.isgeneratorfunction(body) or inspect.isasyncgenfunction(body):
+        yield Finding(
+            "body-never-runs",
+            "error",
+            "",
+            Text(
+                "A call gives a generator or a coroutine that LangChain never runs, "
+                "so the model reads only its repr.",
+                "调用得到的是生成器或协程，LangChain 不会执行它，模型只能读到它的 repr。",
+            ),
+            Text(
+                "Use return, not yield. Give an async function as coroutine= or _arun.",
+                "请用 return 代替 yield；异步函数应作为 coroutine= 或 _arun 提供。",
+            ),
+        )
 
 
 def _result(tool: BaseTool, body: Body) -> Iterator[Finding]:

@@ -100,9 +100,9 @@ def _directly(tool: BaseTool, arguments: Json) -> object:
 
 
 def _injected(tool: BaseTool) -> list[str]:
-    """The parameters that an agent fills from its state or store."""
+    """The parameters that an agent fills in, such as its state or the call's id."""
     hints = (item for body in bodies_of(tool).values() for item in hints_of(body).items())
-    return [name for name, hint in hints if "Injected" in repr(hint) and "CallId" not in repr(hint)]
+    return [name for name, hint in hints if "Injected" in repr(hint)]
 
 
 def _refusals(error: ValidationError, tool: BaseTool, properties: Json) -> Iterator[Finding]:
