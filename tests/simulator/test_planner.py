@@ -262,3 +262,10 @@ def test_any_turn_ends_in_an_answer(question, result):
         "a",
         "b",
     }
+
+
+@pytest.mark.parametrize(("question", "level"), [("音量调到五十", 50), ("把音量设为三十五。", 35)])
+def test_a_chinese_numeral_needs_no_unit_as_the_target_of_a_change(question, level):
+    volume = tool("set_volume", "调节音量。", {"level int": ""})
+    [call] = plan({"messages": [user(question)], "tools": [volume]}).calls
+    assert json.loads(call.arguments) == {"level": level}
