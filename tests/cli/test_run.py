@@ -6,12 +6,14 @@ import sys
 import threading
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from tests.provider import call, reply, stream
-from tests.support import ROOT, TOOLSTEP
+from tests.support import ROOT, TOOLSTEP, toolstep
 from toolstep.cli import main
+from toolstep.core.settings import home, key_variable
 from toolstep.store.runs import Store
 
 WEATHER = ["run", "杭州的天气怎么样？", "--tool", "get_weather"]
@@ -117,10 +119,45 @@ def test_ctrl_c_marks_the_step_as_stopped_and_names_the_run(provider, monkeypatc
     assert said == f"Stopped. The run is saved as {run.id}.\n"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
 def test_a_reader_that_leaves_causes_no_traceback(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*TOOLSTEP, "runs", "list", "--json"], **pipes) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+def test_a_full_disk_under_the_output_is_named(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run(
+            [*TOOLSTEP, "runs", "list", "--json"], stdout=full, stderr=subprocess.PIPE
+        )
+    assert done.returncode == 2
+    assert done.stderr == b"toolstep: Cannot write the result: No space left on device.\n"
+
+
+def test_commands_speak_chinese_on_a_chinese_windows(monkeypatch, capsys):
+    for name in ("TOOLSTEP_LANG", "LANG"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("locale.setlocale", lambda _: "Chinese (Simplified)_China.936")
+    assert main(["runs", "list"]) == 0
+    assert capsys.readouterr().err == "没有运行记录。\n"
+
+
+def test_a_configured_key_of_no_known_shape_is_in_no_output_and_no_file(provider):
+    key = "planted0.Zq81mmXa77"
+    settings = f"{key_variable('glm')}={key}\nCUSTOM_BASE_URL={provider.url}\n"
+    Path(".env").write_text(settings, encoding="utf-8")
+    provider.script = [stream({"content": key[:5]}, {"content": key[5:]})]
+    request = json.dumps(
+        {"model": "deepseek-flash", "messages": [{"role": "user", "content": key}]}
+    )
+    ran = toolstep("run", f"Is it {key}?", "--provider", "custom", "--json")
+    fixed = toolstep("doctor", "-", "--fix", stdin=request)
+    exported = toolstep("runs", "export", json.loads(ran.stdout)["id"])
+    for done in (ran, fixed, exported):
+        assert "****" in done.stdout
+        assert key[5:] not in done.stdout + done.stderr
+    assert not [file for file in home().iterdir() if key[5:].encode() in file.read_bytes()]

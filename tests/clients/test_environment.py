@@ -1,11 +1,14 @@
 """What the environment could make a stock client do behind the user's back."""
 
+import asyncio
 import json
 import os
 from dataclasses import replace
 from pathlib import Path
 
+import openai
 import pytest
+from langchain_openai import ChatOpenAI
 
 from tests.provider import Response, begin, call, error, finished, reply, scripted_provider
 from tests.support import toolstep
@@ -134,3 +137,10 @@ def test_a_preview_is_built_once_for_each_conversation_and_setup(monkeypatch):
     assert [json.loads(body)["messages"][0]["content"] for body in bodies] == list("aaba")
     assert len(built) == 2
     assert "Oslo" in preview(begin(replace(branch.setup, system="a"), "Oslo?")[0].branch)
+
+
+def test_an_async_call_cannot_go_around_the_tap(provider):
+    model = ChatOpenAI(**drivers.model_options("any", provider.url))
+    with pytest.raises((NotImplementedError, openai.APIConnectionError)):
+        asyncio.run(model.ainvoke("hi"))
+    assert provider.seen == []

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from toolstep.core import limits
-from toolstep.core.settings import default_provider, endpoint_for, timeout
+from toolstep.core.settings import default_provider, endpoint_for, home, timeout
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import loads
 
@@ -108,3 +108,10 @@ def test_an_unreadable_dotenv_names_the_cause(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "read_bytes", refuse)  # File modes bind neither root nor Windows.
     with pytest.raises(ToolstepError, match=r"\.env: Permission denied"):
         default_provider()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows makes up a home for any name")
+def test_a_home_under_no_user_is_named(monkeypatch):
+    monkeypatch.setenv("TOOLSTEP_HOME", "~toolstep-data")
+    with pytest.raises(ToolstepError, match="TOOLSTEP_HOME"):
+        home()

@@ -228,3 +228,9 @@ def test_a_request_nested_to_the_limit_opens_and_exports_after_import(place):
     store = Store.in_memory()
     run = store.load(import_text(store, json.dumps(request)).run.id)
     assert import_text(store, to_json(run)).run.steps == run.steps
+
+
+def test_any_name_for_a_bundled_tool_still_exports_as_a_script(archive):
+    archive["steps"][0]["setup"]["tools"][0]["schema"]["function"]["name"] = "a\0b"
+    run = import_text(Store.in_memory(), json.dumps(archive)).run
+    assert "get_weather" in compile(export("python", run, run.branch(), "en"), "x", "exec").co_names

@@ -171,3 +171,12 @@ def test_a_simulator_run_passes_reasoning_back_whichever_client_it_used(client):
         result = execute(runner.run, DEEPSEEK_BASE_URL=url, DEEPSEEK_API_KEY="any")
     assert result.returncode == 0, result.stderr
     assert "Rome: sunny" in result.stdout.split("->")[-1].partition("\n")[2]
+
+
+def test_a_stream_with_no_role_and_a_split_emoji_goes_back_as_it_does_here(provider):
+    halves = [{"role": "", "content": "\ud83d"}, {"content": "\ude00", "tool_calls": [ROME]}]
+    replies = [stream(*halves, finish="tool_calls"), stream({"content": "done"})]
+    provider.script = list(replies)
+    runner, kit = begin(provider.setup(stream=True))
+    assert runner.finish(kit).messages[1]["content"] == "😀"
+    assert_same_requests(provider, runner.run, replies)

@@ -2,8 +2,8 @@
 
 import argparse
 import io
-import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from toolstep.cli.terminal import note, say, t
@@ -33,10 +33,6 @@ def main(argv: list[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # As after `| head`. Python would fail again, flushing at exit.
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        return 141
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -57,7 +53,15 @@ def _dispatch(argv: list[str]) -> int:
         args.streamlit_flags = flags
     else:
         args = parser.parse_args(argv)
+    _guard_keys()
     return int(module.run(args))
+
+
+def _guard_keys() -> None:
+    from toolstep.core.settings import guard_configured_keys  # `--help` needs none of it.
+
+    with suppress(ToolstepError):  # A command that needs `.env` will say what is wrong with it.
+        guard_configured_keys()
 
 
 def _check_text(argument: str) -> None:

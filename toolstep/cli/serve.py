@@ -1,6 +1,5 @@
 """Running one of toolstep's HTTP servers on this machine."""
 
-import os
 import socket
 
 import uvicorn
@@ -37,7 +36,7 @@ def _listen(port: int) -> socket.socket:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        cause = os.strerror(error.errno or 0)
+        cause = str(error.strerror).partition(" (while")[0]
         raise ToolstepError(
             f"Cannot listen on port {port}: {cause}. Choose another with --port.",
             f"无法监听端口 {port}：{cause}。请用 --port 换一个端口。",

@@ -1,9 +1,13 @@
 """Reading files and writing to the terminal, the same way for every command."""
 
+import errno
+import locale
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import TextIO
 
 from toolstep.core import limits
 from toolstep.core.findings import CONFIDENCE, Finding
@@ -16,7 +20,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def language() -> Language:
-    return language_of(os.environ.get("TOOLSTEP_LANG") or os.environ.get("LANG"))
+    chosen = os.environ.get("TOOLSTEP_LANG") or os.environ.get("LANG")
+    return language_of(chosen or locale.setlocale(locale.LC_CTYPE))  # Windows sets no LANG.
 
 
 def say(text: Text) -> str:
@@ -33,9 +38,24 @@ def _inert(text: str) -> str:
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def _print(text: str, stream: TextIO) -> None:
+    try:
+        print(_inert(text), file=stream, flush=True)
+    except OSError:  # Python would fail again when it flushes the stream at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
+
+
 def out(text: str) -> None:
     """Print a result."""
-    print(_inert(text), flush=True)
+    try:
+        _print(text, sys.stdout)
+    except OSError as error:
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # As after `| head`; EINVAL on Windows.
+            raise SystemExit(141) from error
+        raise ToolstepError(
+            f"Cannot write the result: {error.strerror}.", f"无法写出结果：{error.strerror}。"
+        ) from error
 
 
 def out_json(value: object, *, indent: int | None = None) -> None:
@@ -43,8 +63,9 @@ def out_json(value: object, *, indent: int | None = None) -> None:
 
 
 def note(text: str) -> None:
-    """Print progress or an error."""
-    print(_inert(text), file=sys.stderr, flush=True)
+    """Print progress or an error. The work goes on though nobody reads it."""
+    with suppress(OSError):
+        _print(text, sys.stderr)
 
 
 def describe(finding: Finding) -> str:

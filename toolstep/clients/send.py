@@ -4,6 +4,7 @@ import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
 import httpx2
@@ -12,7 +13,7 @@ from toolstep.clients.request import exact_request
 from toolstep.clients.transport import Tap, route_to
 from toolstep.core.branch import Branch
 from toolstep.core.delta import Delta
-from toolstep.core.keys import hide_keys
+from toolstep.core.keys import hide_in_response, hide_keys
 from toolstep.core.outcome import outcome_of
 from toolstep.core.settings import Endpoint
 from toolstep.core.setup import Setup
@@ -35,15 +36,16 @@ def send(branch: Branch, tap: Tap, body: str | None = None) -> Exchange | Failur
         crash = error
     if isinstance(tap.error, ToolstepError):
         raise tap.error
-    key, reply = tap.endpoint.key, tap.reader.finish()
+    hide, reply = partial(hide_keys, also=tap.endpoint.key), tap.reader.finish()
+    response = tap.reader.body.decode(errors="replace")
     capture = Capture(
         url=tap.url,
-        request=Delta.between("", hide_keys(tap.request.decode(), key)),
+        request=Delta.between("", hide(tap.request.decode())),
         status=tap.status,
         headers=tap.headers,
-        response=hide_keys(tap.reader.body.decode(errors="replace"), key),
+        response=hide_in_response(response, dumps(reply.message), hide),
     )
-    step = outcome_of(capture, replace(reply, error=hide_keys(reply.error, key)))
+    step = outcome_of(capture, replace(reply, error=hide(reply.error)))
     if tap.error and isinstance(step, Failure) and tap.status in {0, 200}:
         step = _network_failure(tap.error, capture)
     elif crash and not tap.error and (isinstance(step, Exchange) or not tap.url):

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Callable
 
 MASK = "****"
 
@@ -45,6 +46,12 @@ def hide_key_shapes(text: str) -> str:
     for shape, mask in _SHAPES:
         text = shape.sub(mask, text)
     return text
+
+
+def hide_in_response(response: str, said: str, hide: Callable[[str], str]) -> str:
+    """`said` is the message in it. A stream that spelt a key out in pieces is masked whole."""
+    hidden = hide(response)
+    return MASK if hide(said).count(MASK) - said.count(MASK) > hidden.count(MASK) else hidden
 
 
 def _is_secret(key: str) -> bool:

@@ -6,12 +6,15 @@ from toolstep.core.text import Text, ToolstepError
 
 JSON_DEPTH = 200
 
+_SMALLER = Text("Make it smaller.", "请缩减后再试。")
+
 
 @dataclass(frozen=True, slots=True)
 class Limit:
     what: Text
     size: int
     label: str
+    advice: Text = _SMALLER
 
     def check(self, data: str | bytes) -> None:
         """Raise if `data` takes more bytes than the limit."""
@@ -22,14 +25,19 @@ class Limit:
     def check_size(self, size: int) -> None:
         if size > self.size:
             raise ToolstepError(
-                f"{self.what.en} is over the limit of {self.label}. Make it smaller.",
-                f"{self.what.zh}超过了 {self.label} 的上限，请缩减后再试。",
+                f"{self.what.en} is over the limit of {self.label}. {self.advice.en}",
+                f"{self.what.zh}超过了 {self.label} 的上限，{self.advice.zh}",
             )
 
 
 INPUT = Limit(Text("The input", "输入内容"), 20 * 2**20, "20 MB")
 REQUEST = Limit(Text("The request", "请求"), 20 * 2**20, "20 MB")
-RESPONSE = Limit(Text("The provider's response", "服务商的响应"), 100 * 2**20, "100 MB")
+RESPONSE = Limit(
+    Text("The provider's response", "服务商的响应"),
+    100 * 2**20,
+    "100 MB",
+    Text("Check the base URL, or ask for a shorter reply.", "请检查 Base URL，或让模型缩短回复。"),
+)
 PYTHON = Limit(Text("The Python code", "Python 代码"), 200 * 2**10, "200 KB")
 TOOL_RESULT = Limit(Text("The tool's result", "工具的返回值"), 2**20, "1 MB")
 

@@ -53,7 +53,13 @@ def _parse_dotenv(data: bytes) -> dict[str, str]:
 def home() -> Path:
     """The data folder."""
     chosen = setting("TOOLSTEP_HOME")
-    return Path(chosen).expanduser() if chosen else user_data_path("toolstep", appauthor=False)
+    try:
+        return Path(chosen).expanduser() if chosen else user_data_path("toolstep", appauthor=False)
+    except RuntimeError as error:
+        raise ToolstepError(
+            f"There is no home folder for {chosen}. Set TOOLSTEP_HOME to a full path.",
+            f"找不到 {chosen} 对应的主目录，请把 TOOLSTEP_HOME 设为完整路径。",
+        ) from error
 
 
 def timeout() -> float:

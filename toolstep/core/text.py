@@ -21,8 +21,8 @@ class Text:
 
 
 def language_of(locale: str | None) -> Language:
-    """The language for a locale such as `zh-CN` or `en_US.UTF-8`."""
-    return "zh" if (locale or "").lower().startswith("zh") else "en"
+    """The language for a locale such as `zh-CN`, `en_US.UTF-8` or Windows' `Chinese_China`."""
+    return "zh" if (locale or "").lower().startswith(("zh", "chinese")) else "en"
 
 
 class ToolstepError(Exception):

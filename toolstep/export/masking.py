@@ -4,10 +4,11 @@ from dataclasses import replace
 from itertools import chain
 
 from toolstep.core.delta import Delta
-from toolstep.core.keys import MASK, hide_key_shapes
+from toolstep.core.keys import hide_in_response, hide_key_shapes
 from toolstep.core.run import Run
 from toolstep.core.settings import guard_configured_keys
 from toolstep.core.steps import Exchange, Failure, Step
+from toolstep.core.wire import dumps
 from toolstep.store.codec import decode, encode
 
 
@@ -35,12 +36,11 @@ def _masked_step(run: Run, step: Step) -> Step:
         return clean
     assert isinstance(step, Exchange | Failure) and step.capture
     sent, original = run.request_of(step.id), step.capture.original
-    request = hide_key_shapes(sent)
+    request, said = hide_key_shapes(sent), dumps(step.message) if isinstance(step, Exchange) else ""
     capture = replace(
         clean.capture,
         request=Delta.between("", request),
+        response=hide_in_response(step.capture.response, said, hide_key_shapes),
         original=original and Delta.between(request, hide_key_shapes(original.apply(sent))),
     )
-    if isinstance(step, Exchange) and isinstance(clean, Exchange) and clean.message != step.message:
-        capture = replace(capture, response=MASK)  # A stream holds the key in pieces.
     return replace(clean, capture=capture)

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field, replace
 
 from toolstep.core.delta import Delta
-from toolstep.core.keys import MASK
+from toolstep.core.keys import hide_in_response
 from toolstep.core.outcome import outcome_of
 from toolstep.core.reply import Reply
 from toolstep.core.steps import Capture, Cause, Exchange, Failure
@@ -54,20 +54,19 @@ class Passage:
         """With no credential left in it. Its request is whole, not yet a delta."""
         hide = self.caller.hide
         forwarded = hide(self.forwarded.decode())
-        response = hide(self.response.decode(errors="replace"))
-        message = hide(said := dumps(reply.message))
-        if message.count(MASK) - said.count(MASK) > response.count(MASK):
-            response = MASK  # A stream spelt a key out in pieces.
+        said = dumps(reply.message)
         capture = Capture(
             url=hide(self.base_url + self.path),
             request=Delta.between("", forwarded),
             status=0 if self.cause == "no_connection" else self.status,
             headers={name: hide(value) for name, value in self.headers.items()},
-            response=response,
+            response=hide_in_response(self.response.decode(errors="replace"), said, hide),
             original=Delta.between(forwarded, hide(self.sent.decode())) if self.notes else None,
             notes=self.notes,
         )
-        step = outcome_of(capture, replace(reply, message=loads(message), error=hide(reply.error)))
+        step = outcome_of(
+            capture, replace(reply, message=loads(hide(said)), error=hide(reply.error))
+        )
         if isinstance(step, Failure) and self.cause and capture.status < 300:
             detail = hide(self.trouble.en) if self.trouble else ""
             step = replace(step, cause=self.cause, detail=detail)

@@ -69,7 +69,7 @@ class Conversation:
         known = {name: request[name] for name in ("model", "messages", "stream") if name in request}
         response = model.client.create(**known, extra_body=request)
         whole = joined(response) if request.get("stream") else response.choices[0].message.to_dict()
-        reply = Reply({"role": "assistant", "content": None} | whole)
+        reply = Reply({"content": None} | whole | {"role": "assistant"})
         if not reply.get("tool_calls"):
             reply.pop("tool_calls", None)
             reply["content"] = reply["content"] or ""
@@ -151,7 +151,7 @@ def joined(chunks: Iterable[Any]) -> Json:
             finished = finished or bool(choice.finish_reason)
     if not finished:
         raise ConnectionError("The stream ended before the reply did.")
-    return message
+    return dict(json.loads(json.dumps(message)))  # Joins an emoji that came in two halves.
 
 
 def merge(whole: Json, delta: Json) -> None:

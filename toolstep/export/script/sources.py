@@ -43,7 +43,7 @@ class Program:
 
     def define(self, tool: ToolSpec) -> str:
         """Add a tool's source, and return the expression for the tool."""
-        statements = split(tool.source, tool.name)
+        statements = split(tool.source, "<tool>")
         bindings, variable = _bindings(statements), _variable(statements, tool.name)
         clashes = any(self._bound.get(name, texts) != texts for name, texts in bindings.items())
         if clashes or any(map(_changes_the_module, statements)):
