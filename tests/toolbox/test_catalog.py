@@ -219,6 +219,7 @@ SEEN = "seen = {}\ndef look() -> str:\n    return str(seen)\n"
         "while True:\n    seen[input()] = 1",
         "import getpass\nseen['key'] = getpass.getpass()",
         "!pip install langchain\n%load_ext dotenv",
+        "```python\nif seen:\n\xa0\xa0print(seen)\n```",
         "def route(state: object): ...\ngraph.add_conditional_edges('chat', route)",
         "def logged(body):\n    def wrapper(): ...\n    return wrapper",
     ],
@@ -233,3 +234,8 @@ def test_an_endless_loop_in_a_file_is_stopped_and_leaves_its_tools_usable(load, 
     catalog = load(SEEN + "while True:\n    try: seen[1] = 1\n    except Exception: pass")
     assert list(catalog.tools) == ["look"]
     assert ["endless" in problem.text.en for problem in catalog.problems] == [True]
+
+
+def test_a_function_that_asks_the_user_is_still_a_tool(load):
+    code = "def ask(text: str): return input(text)\nagent = create_agent(model, [ask])"
+    assert list(load(code).tools) == ["ask"]

@@ -126,3 +126,10 @@ def test_a_literal_refuses_another_value(call):
     outcome = call(tool, {"city": "Rome", "unit": "kelvin"})
     assert outcome.bad_call
     assert "unit: Input should be 'celsius' or 'fahrenheit'" in outcome.content
+
+
+def test_an_unknown_argument_inside_an_optional_object_is_refused(load, call):
+    code = "class Pot(BaseModel):\n    size: int = 1\ndef fire(pot: Pot | None = None): return 1"
+    fire = load(code).tools["fire"]
+    assert "'pot.sise'" in call(fire, {"pot": {"sise": 2}}).content
+    assert call(fire, {"pot": {"size": 2}}).ok

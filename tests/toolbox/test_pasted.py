@@ -123,3 +123,10 @@ def test_shared_mode_neither_loads_nor_adds_own_tools(monkeypatch):
     for add, text in [(saved.add_python, ECHO), (saved.add_mcp, "python server.py")]:
         with pytest.raises(ToolstepError, match="shared server"):
             add(text)
+
+
+def test_tools_saved_within_one_tick_of_the_clock_are_all_kept(monkeypatch):
+    monkeypatch.setattr(time, "time_ns", lambda: 10**18)
+    for name in "ab":
+        saved.add_json(f'{{"name": "{name}"}}')
+    assert [list(entry.catalog.tools) for entry in saved.saved_tools()] == [["a"], ["b"]]

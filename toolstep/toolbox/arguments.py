@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import Json, as_object, loads
+from toolstep.toolbox.schemas import without_null
 from toolstep.toolbox.tool import properties_of
 
 
@@ -27,6 +28,8 @@ def parse_arguments(text: str, parameters: Json) -> Json:
 
 
 def _unknown(value: object, schema: Json, prefix: str = "") -> Iterator[str]:
+    if "properties" not in schema and len(members := without_null(schema)) == 1:
+        [schema] = members  # An optional value is checked like a required one.
     if isinstance(value, list):
         for item in value:
             yield from _unknown(item, as_object(schema.get("items")), prefix)

@@ -44,17 +44,18 @@ from toolstep.toolbox.traps import find_traps
 
 LOOP_SECONDS = 15.0
 STATEMENT_SECONDS = 120.0
-_NOTEBOOK_COMMAND = re.compile(r"^(?=(?:!|%%?)[a-z])", re.MULTILINE)
+_NOT_PYTHON = re.compile(r"^(?=(?:!|%%?)[a-z]|```)", re.MULTILINE)
+"""Before a notebook's command or a Markdown fence."""
 
 
 def tidy(code: str) -> str:
     """Code as it is copied from a page or a notebook, or saved on Windows, made ready to parse."""
     code = re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff"))
-    if _NOTEBOOK_COMMAND.search(code):
+    if _NOT_PYTHON.search(code) or "\xa0" in code:
         try:
-            ast.parse(code)  # Such a line may be inside a string.
+            ast.parse(code)  # Inside a string, these are meant.
         except (SyntaxError, ValueError):
-            code = _NOTEBOOK_COMMAND.sub("# ", code)
+            code = _NOT_PYTHON.sub("# ", code).replace("\xa0", " ")
     # Dedenting also empties lines of spaces, which can change how a docstring is parsed.
     return code if re.search(r"^\S", code, re.MULTILINE) else textwrap.dedent(code)
 

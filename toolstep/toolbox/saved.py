@@ -89,7 +89,9 @@ def _refuse_if_shared() -> None:
 def _add(suffix: str, text: str) -> Saved:
     _refuse_if_shared()
     older = saved_tools()
-    path = home() / "tools" / f"{time.time_ns()}{suffix}"
+    # Windows' clock ticks every 16 ms, so the time alone could name an older file.
+    taken = [int(old.path.stem) for old in older if old.path.stem.isdecimal()]
+    path = home() / "tools" / f"{max([time.time_ns(), *taken]) + 1}{suffix}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(".draft")

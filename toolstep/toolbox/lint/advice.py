@@ -1,6 +1,8 @@
 """What a schema alone shows: shapes that mislead a model, and definitions that it will misuse."""
 
+import heapq
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from toolstep.core.findings import Finding, Severity
@@ -212,8 +214,14 @@ def shape_advice(tool: Tool, strict: bool) -> Iterator[Finding]:
 def lookalikes(tools: Sequence[Tool]) -> Iterator[tuple[str, Finding]]:
     """For each tool, the first other one whose description is nearly the same."""
     described = [(tool.name, words) for tool in tools if (words := _words(tool.description))]
+    users: dict[str, list[int]] = defaultdict(list)
+    for index, (_, words) in enumerate(described):
+        for word in words:
+            users[word].append(index)
     for name, words in described:
-        for other, theirs in described:
+        # A lookalike lacks at most a fifth of the words, so it has one of these.
+        rarest = sorted((users[word] for word in words), key=len)[: len(words) // 5 + 1]
+        for other, theirs in map(described.__getitem__, heapq.merge(*rarest)):
             shared = len(words & theirs)
             if other != name and shared >= 0.8 * (len(words) + len(theirs) - shared):
                 message = Text(

@@ -17,12 +17,11 @@ from toolstep.toolbox.statements import (
     split,
 )
 
-_ASKS = re.compile(
+_ASKS_A_MODEL = re.compile(
     r"\.(a?(invoke|stream|batch|predict|generate)|astream_events|bind_tools)$"
     r"|\.(completions|responses|messages)\.(create|parse)$|\bcreate_\w*agent$"
-    r"|^input$|\bgetpass$"
 )
-"""A call that costs money, or that waits for the keyboard."""
+_ASKS_ANYONE = re.compile(rf"{_ASKS_A_MODEL.pattern}|^input$|\bgetpass$")
 _BUILDS_A_GRAPH = re.compile(r"\.add_(node|conditional_edges|sequence)$")
 _NOT_SET_UP = frozenset({"run", "arun", "chat", "close"})
 _MAKES_TOOLS = re.compile(r"(\btools?\b|_tools?\b|Tool$|Toolkit$|^langchain_tavily)")
@@ -41,7 +40,9 @@ class Script:
         for statement in self.statements:
             for name in statement.binds:
                 self._binders[name].append(statement)
-        self._usage = {s for s in self.whole if self._asks(_calls(runs_now(s.node)), set())}
+        self._usage = {
+            s for s in self.whole if self._reaches(_ASKS_ANYONE, runs_now(s.node), set())
+        }
         self._changers: dict[str, list[Statement]] = defaultdict(list)
         for statement in self.statements:
             for name in set(self._changes(runs_now(statement.node), set())):
@@ -99,14 +100,15 @@ class Script:
         nodes = [statement.node for statement in self._binders.get(name, [])]
         return next((node for node in reversed(nodes) if isinstance(node, Function)), None)
 
-    def _asks(self, calls: Iterable[ast.Call], seen: set[str]) -> bool:
-        for call in calls:
-            if _ASKS.search(name := ast.unparse(call.func)):
+    def _reaches(self, kind: re.Pattern[str], nodes: Iterable[ast.AST], seen: set[str]) -> bool:
+        """Whether code makes a call of this kind, itself or through the script's functions."""
+        for call in _calls(nodes):
+            if kind.search(name := ast.unparse(call.func)):
                 return True
             if name not in seen and (function := self._function(name)):
                 seen.add(name)
                 body = (node for part in function.body for node in runs_now(part))
-                if self._asks(_calls(body), seen):
+                if self._reaches(kind, body, seen):
                     return True
         return False
 
@@ -151,7 +153,7 @@ class Script:
 
     def _drives(self, statement: Statement, function: Function) -> bool:
         """Whether a function is the script's own way to talk to a model, and so no tool."""
-        if not self._asks(_calls(ast.walk(function)), set()):
+        if not self._reaches(_ASKS_A_MODEL, ast.walk(function), set()):
             return False
         callers = [*self._usage, *self._binders.get("main", [])]
         is_called = any(function.name in s.reads_now | s.reads_later for s in callers)

@@ -87,10 +87,9 @@ class Server:
                 ) from error
             self.close()  # The next request starts afresh.
             reason = hide_key_shapes(" ".join([explain(error), *getattr(error, "__notes__", [])]))
-            target = hide_key_shapes(self.target)
             raise ToolstepError(
-                f"The MCP server {target} did not answer. Check that it runs. {reason}",
-                f"MCP 服务器 {target} 没有响应，请确认它能正常运行。{reason}",
+                f"The MCP server {self.target} did not answer. Check that it runs. {reason}",
+                f"MCP 服务器 {self.target} 没有响应，请确认它能正常运行。{reason}",
             ) from error
 
     def _connect(self) -> "Future[tuple[Client, asyncio.AbstractEventLoop]]":
