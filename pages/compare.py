@@ -32,7 +32,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             "对一批问题反复提问，统计模型选择了哪个工具。不会执行任何工具。",
         )
     )
-keep_in_address("view", None if view == "compare" else view)
+keep_in_address(view=None if view == "compare" else view)
 with st.sidebar:
     choose_provider()
 if view == "compare":

@@ -3,19 +3,20 @@
 import streamlit as st
 
 from toolstep.ui.doctor.diagnose import show_diagnose
+from toolstep.ui.folds import named_tabs
 from toolstep.ui.provider import choose_provider
 from toolstep.ui.reproduce.fixes import show_fixes
 from toolstep.ui.reproduce.matrix import show_matrix
-from toolstep.ui.reproduce.tabs import linked_tabs
 from toolstep.ui.reproduce.trace import show_trace
 from toolstep.ui.words import t
 
-reproduce, matrix, fixes, diagnose = linked_tabs(
-    reproduce=":material/bug_report: " + t("Reproduce the 400", "复现 400 报错"),
-    matrix=":material/grid_on: " + t("When it happens", "何时出现"),
-    fixes=":material/build: " + t("Fixes", "修复方案"),
-    diagnose=":material/content_paste: " + t("Diagnose your own error", "诊断你的报错"),
-)
+titles = {
+    "reproduce": ":material/bug_report: " + t("Reproduce the 400", "复现 400 报错"),
+    "matrix": ":material/grid_on: " + t("When it happens", "何时出现"),
+    "fixes": ":material/build: " + t("Fixes", "修复方案"),
+    "diagnose": ":material/content_paste: " + t("Diagnose your own error", "诊断你的报错"),
+}
+reproduce, matrix, fixes, diagnose = named_tabs("tab", titles, state=st.query_params).values()
 
 # Drawn even while hidden, so that a paste survives a look at the other tabs.
 with diagnose:

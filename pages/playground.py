@@ -14,9 +14,7 @@ from toolstep.ui.stage import pane
 from toolstep.ui.startup import prepare_clients
 
 runner, branch, busy = current_run()
-show_bar(
-    runner, branch if "replay" in st.session_state else branch.under(session.draft()), busy=busy
-)
+show_bar(runner, branch, busy=busy)
 load_tools()
 show_sidebar()
 
@@ -25,12 +23,13 @@ if runner is None:
         show_start()
     prepare_clients()
 else:
+    upcoming = branch.under(session.kit().setup)
     left, right = st.columns([11, 9], gap="medium")
     with left, pane("transcript", autoscroll=True):
-        show_conversation(runner, branch, busy=busy)
+        show_conversation(runner, branch, upcoming, busy=busy)
         arriving = st.empty()
     with right, pane("inspector"):
-        show_inspector(runner.run, branch.under(session.kit().setup))
+        show_inspector(runner.run, upcoming)
     prepare_clients()
     if busy:
         follow(runner, arriving, branch.tip)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from toolstep.ui import session
-from toolstep.ui.blocks import errors_shown
+from toolstep.ui.errors import errors_shown
 from toolstep.ui.runs.importer import show_import
 from toolstep.ui.runs.listing import show_list, watch
 from toolstep.ui.runs.preview import show_run
@@ -12,14 +12,13 @@ from toolstep.ui.words import t
 store = session.store()
 watch(store)
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(
-        t(
-            "Every run is saved here, and so is each conversation that `toolstep proxy` captures.",
-            "每次运行都保存在这里，`toolstep proxy` 捕获的对话也会实时出现。",
-        ),
-        width="stretch",
+st.markdown(
+    t(
+        "Every run is saved here, and so is each conversation that `toolstep proxy` captures.",
+        "每次运行都保存在这里，`toolstep proxy` 捕获的对话也会实时出现。",
     )
+)
+with st.sidebar:
     show_import(store)
 
 left, right = st.columns([2, 3], gap="medium")

@@ -1,12 +1,13 @@
-import streamlit as st
+"""See what a function turns into, and add tools of your own."""
 
+from toolstep.ui.folds import named_tabs
 from toolstep.ui.schema_lab.bench import rules_sidebar, workbench
 from toolstep.ui.schema_lab.own_tools import own_tools
 from toolstep.ui.words import t
 
 rules = rules_sidebar()
-titles = [t("Schema lab", "Schema 实验室"), t("My tools", "我的工具")]
-lab, mine = st.tabs(titles, key="lab_tab", on_change="rerun")
+titles = {"lab": t("Schema lab", "Schema 实验室"), "mine": t("My tools", "我的工具")}
+lab, mine = named_tabs("lab_tab", titles).values()
 with lab:
     workbench(rules)
 with mine:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.playground import crashes
 from tests.support import running_app
 
 expect.set_options(timeout=30_000)
@@ -53,10 +54,8 @@ def visit(browser):
 
     yield open_page
     pages = [page for context in contexts for page in context.pages]
-    crashes = [
-        text for page in pages for text in page.get_by_test_id("stException").all_inner_texts()
-    ]
+    crashed = [text for page in pages for text in crashes(page).all_inner_texts()]
     for context in contexts:
         context.close()
     assert not outside
-    assert not crashes
+    assert not crashed

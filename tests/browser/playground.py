@@ -2,11 +2,30 @@
 
 from playwright.sync_api import expect
 
+from toolstep.ui.errors import OUR_FAULT
+
+INSPECTOR_TABS = ("Schema", "Request", "Response", "LangChain", "Prompt", "Timeline", "Share")
+
+
+def crashes(page):
+    in_words = page.get_by_text(OUR_FAULT.en).or_(page.get_by_text(OUR_FAULT.zh))
+    return page.get_by_test_id("stException").or_(in_words)
+
 
 def settle(page):
     """Wait until the page has stopped redrawing."""
     page.wait_for_timeout(150)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def says(page, text):
+    expect(page.get_by_test_id("stMain")).to_contain_text(text)
+    settle(page)
+
+
+def go_to(page, name):
+    page.get_by_role("link", name=name).click()
+    settle(page)
 
 
 def button(page, name):
@@ -16,6 +35,12 @@ def button(page, name):
 def click(page, name):
     button(page, name).first.click()
     settle(page)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        button(page, name).first.click()
+    return started.value.path().read_bytes()
 
 
 def control(page, name):
@@ -41,6 +66,14 @@ def choose(page, label, option):
     settle(page)
 
 
+def use_provider(page, provider, key="typed-key-0123456789"):
+    choose(page, "Provider", "Custom")
+    for label, text in [("Base URL", provider.url), ("API key", key)]:
+        page.get_by_label(label, exact=True).fill(text)
+        page.keyboard.press("Enter")
+        settle(page)
+
+
 def menu(page, name, item):
     button(page, name).click()
     page.get_by_role("menuitem", name=item).click()
@@ -55,6 +88,7 @@ def flip(page, text):
 def tab(page, name):
     page.get_by_role("tab", name=name).click()
     settle(page)
+    expect(crashes(page)).to_have_count(0)
 
 
 def transcript(page):

@@ -1,20 +1,14 @@
 import threading
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playground import button, choose, click, settle, transcript
+from tests.browser.playground import button, choose, click, download, flip, says, settle, transcript
 from tests.experiments.evaluation.picking import SUITE, picks
 from tests.support import running_app
 
 EVALUATE = "/compare?view=evaluate"
-
-
-def says(page, text):
-    expect(page.get_by_test_id("stMain")).to_contain_text(text)
-    settle(page)
 
 
 def upload(page, data):
@@ -24,9 +18,12 @@ def upload(page, data):
 
 def test_presets_part_survive_a_refresh_and_open_in_the_playground(app, visit):
     page = visit(f"{app}/compare")
+    says(page, "Guess what each setup will do")
     click(page, "Run all")
     says(page, "Settings that differ: tool_choice. The runs first part in iteration 1.")
     click(page, "Stock and patched")
+    says(page, "Patched ChatDeepSeek")
+    expect(page.get_by_text("The runs first part")).to_have_count(0)
     click(page, "Run all")
     says(page, "Fails HTTP 400")
     page.reload()
@@ -73,9 +70,7 @@ def test_a_cell_opens_its_trials_and_an_edit_gives_a_paired_change(app, visit):
     says(page, "CSV UTF-8")
     upload(page, b"question,expected\nIs Rome foggy?,get_weather\n=1+1,\nTime in Rome?,get_time")
     says(page, "9 requests")
-    with page.expect_download() as download:
-        click(page, "Save as CSV")
-    assert b'"\'=1+1"' in Path(download.value.path()).read_bytes()
+    assert b'"\'=1+1"' in download(page, "Save as CSV")
     page.get_by_test_id("stSidebar").get_by_text("Thinking", exact=True).click()
     settle(page)
     click(page, "Start")
@@ -91,6 +86,20 @@ def test_a_cell_opens_its_trials_and_an_edit_gives_a_paired_change(app, visit):
     click(page, "Start")
     says(page, "3 paired questions")
     says(page, '+    """Tell whether a city is foggy."""')
+    page.reload()
+    says(page, "3 paired questions")
+    says(page, "9 requests")
+
+
+def test_a_presets_question_follows_the_language_and_a_typed_one_stays(app, visit):
+    page = visit(f"{app}/compare")
+    flip(page, "中文")
+    question = page.locator(".st-key-compare_question input")
+    expect(question).to_have_value("杭州的天气怎么样？")
+    question.fill("几点了？")
+    flip(page, "English")
+    says(page, "Run all")
+    expect(question).to_have_value("几点了？")
 
 
 def test_a_visitor_pays_on_a_click_stops_resumes_and_is_seen_by_nobody(provider, visit, tmp_path):
@@ -138,6 +147,4 @@ def test_an_edit_in_the_table_outlasts_a_visit_to_another_page(app, visit):
     says(page, "Ask a question")
     page.get_by_role("link", name="Compare").click()
     says(page, "72 requests")
-    with page.expect_download() as download:
-        click(page, "Save as CSV")
-    assert b'"Is Paris foggy?","get_weather"' in Path(download.value.path()).read_bytes()
+    assert b'"Is Paris foggy?","get_weather"' in download(page, "Save as CSV")

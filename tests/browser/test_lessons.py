@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playground import choose, control, press, settle, tab, transcript
+from tests.browser.playground import choose, control, crashes, press, settle, tab, transcript
 from tests.provider import scripted_provider
 from tests.support import running_app
 from toolstep.lessons.lesson import course
@@ -39,7 +39,7 @@ def teach(page, language):
             expect(verdict).to_contain_text(shown(experiment.outcome[language]))
             if experiment.kind == "doctor":
                 expect(main.locator('[class*="-open"] button').first).to_be_attached()
-            expect(page.get_by_test_id("stException")).to_have_count(0)
+            expect(crashes(page)).to_have_count(0)
             expect(forward).to_be_in_viewport(ratio=1)
             forward.click()
         expect(main).to_contain_text(shown(lesson.exercise.text[language]))

@@ -16,19 +16,12 @@ from tests.browser.playground import (
     settle,
     tab,
     transcript,
+    use_provider,
 )
 from tests.provider import call, reply, stream
 from tests.support import running_app
 
 TWO_CITIES = "What's the weather in Hangzhou and Beijing?"
-
-
-def use_provider(page, provider, key="typed-key-0123456789"):
-    choose(page, "Provider", "Custom")
-    for label, text in [("Base URL", provider.url), ("API key", key)]:
-        page.get_by_label(label, exact=True).fill(text)
-        page.keyboard.press("Enter")
-        settle(page)
 
 
 def test_stepping_through_parallel_calls_with_a_refresh_in_the_middle(app, visit):

@@ -59,6 +59,8 @@ def test_paging_searching_renaming_and_deleting(url, visit):
     expect(rows(page)).to_have_count(2)
     rows(page).first.click()
     expect(preview(page)).to_contain_text("**Question** 1 !")
+    page.reload()
+    expect(preview(page)).to_contain_text("**Question** 1 !")
     page.get_by_placeholder("Search titles").fill("** 7")
     expect(rows(page)).to_have_count(1)
     expect(preview(page)).to_contain_text("**Question** 7")
@@ -101,7 +103,6 @@ def test_a_replay_sends_nothing_and_can_be_forked_live(url, visit, provider):
 
 def test_an_imported_request_keeps_its_fault_and_goes_on_in_the_playground(url, visit):
     page = visit(url)
-    click(page, "Import")
     paste(page, "hello")
     expect(page.get_by_text("No request and no known error")).to_be_visible()
     paste(page, (PASTES / "01-body.json").read_text("utf-8"))
@@ -119,7 +120,6 @@ def test_an_imported_request_keeps_its_fault_and_goes_on_in_the_playground(url, 
 
 def test_the_settings_show_for_a_request_that_says_nothing_of_streaming(url, visit):
     page = visit(url)
-    click(page, "Import")
     paste(page, '{"model": "deepseek-flash", "messages": [{"role": "user", "content": "hi"}]}')
     click(page, "Open")
     page.get_by_text("More settings").click()
@@ -136,7 +136,6 @@ def test_each_export_downloads_and_the_json_imports_again(url, visit):
             button(page, name).first.click()
         assert "Paris and Rome" in download.value.path().read_text("utf-8")
     page.keyboard.press("Escape")
-    click(page, "Import")
     page.locator("input[type=file]").set_input_files(download.value.path())
     expect(page.get_by_text(download.value.path().name[:8])).to_be_visible()
     click(page, "Add to my runs")

@@ -3,8 +3,9 @@
 import streamlit as st
 
 
-def keep_in_address(name: str, value: str | None) -> None:
-    if value is None:
-        st.query_params.pop(name, None)
-    elif st.query_params.get(name) != value:
-        st.query_params[name] = value
+def keep_in_address(**values: str | None) -> None:
+    """All in one change, since the browser's Back button stops at each."""
+    before = st.query_params.to_dict()
+    after = {name: value for name, value in (before | values).items() if value is not None}
+    if after != before:
+        st.query_params.from_dict(after)

@@ -1,29 +1,24 @@
 """Small displays that several pages share."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from difflib import unified_diff
 from itertools import takewhile
+from math import ceil
 from operator import eq
+from typing import TypeVar, cast
 
 import streamlit as st
 
 from toolstep.core.findings import CONFIDENCE, Finding
-from toolstep.core.text import ToolstepError
 from toolstep.core.wire import dumps
 from toolstep.ui.words import plain, say, t
 
+Items = TypeVar("Items", bound=Sequence[object])
+
 HEAD = 6_000
 """How many characters of a long text are drawn before the user asks for the rest."""
-
-
-@contextmanager
-def errors_shown() -> Iterator[None]:
-    """Show a fault that the user can act on, in place of what could not be drawn."""
-    try:
-        yield
-    except ToolstepError as error:
-        st.error(plain(say(error.text)), icon=":material/error:")
+PAGE = 30_000
+"""The most that are drawn at once. Laying out a megabyte of Chinese hangs a browser for minutes."""
 
 
 def head_of(text: str, key: str) -> str:
@@ -31,13 +26,27 @@ def head_of(text: str, key: str) -> str:
     if len(text) <= HEAD:
         return text
     label = t(f"Show all {len(text):,} characters", f"显示全部 {len(text):,} 个字符")
-    return text if st.toggle(label, key=f"all-{key}") else text[:HEAD] + " …"
+    if not st.toggle(label, key=f"all-{key}"):
+        return text[:HEAD] + " …"
+    if len(text) > PAGE:
+        save = t("Download all of it", "下载全文")
+        st.download_button(
+            save, lambda: text, "text.txt", key=f"save-{key}", on_click="ignore", size="small"
+        )
+    return page_of(text, PAGE, key)
+
+
+def page_of(items: Items, size: int, key: str) -> Items:
+    """As many of them as fit on a page, under the buttons that turn it."""
+    if len(items) <= size:
+        return items
+    pages = ceil(len(items) / size)
+    start = (st.pagination(pages, key=f"page-{key}-{pages}") - 1) * size
+    return cast(Items, items[start : start + size])
 
 
 def show_code(text: str, language: str | None, key: str) -> None:
-    text = head_of(text, key)
-    # Highlighting a very long text would freeze the browser.
-    st.code(text, language if len(text) < 10 * HEAD else None, wrap_lines=True)
+    st.code(head_of(text, key), language, wrap_lines=True)
 
 
 def show_json(value: object, key: str) -> None:

@@ -59,6 +59,8 @@ def value_of(setup: Setup, setting: str) -> str:
         value = ", ".join(tool.name for tool in setup.tools)
     elif setting == "faults":
         value = ", ".join(f"{say(FAULTS[fault.kind])} ×{fault.times}" for fault in setup.faults)
+    elif setting == "client":
+        value = say(CLIENT_NAMES[setup.client])
     elif isinstance(value, bool):
         value = t("on", "开") if value else t("off", "关")
     elif value is None:

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from toolstep.core.guard import Guard
 from toolstep.core.settings import shared_host
+from toolstep.core.text import ToolstepError
 
 VISITOR_COOKIE = "toolstep_visitor"
 
@@ -41,5 +42,8 @@ class _Headers:
 
 
 def middleware() -> list[Middleware]:
-    host = shared_host()
+    try:
+        host = shared_host()
+    except ToolstepError as error:  # An unreadable .env. There is no page yet, and no language.
+        raise SystemExit(f"{error.text.en}\n{error.text.zh}") from None
     return [Middleware(Guard, shared_host=host), Middleware(_Headers, shared=bool(host))]

@@ -10,6 +10,7 @@ from toolstep.core.profiles import PROFILES, PROVIDERS
 from toolstep.core.settings import check_address, configured_url, endpoint_for, shared_host
 from toolstep.core.text import ToolstepError
 from toolstep.ui import session
+from toolstep.ui.errors import toasting
 from toolstep.ui.words import plain, say, t
 
 
@@ -106,6 +107,7 @@ def _choose_key_and_model() -> None:
         st.caption(plain(problem or say(unlisted)))
 
 
+@toasting
 def _fetch_models() -> None:
     setup = session.draft()
     endpoint = endpoint_for(setup.provider, setup.base_url, session.typed_key(setup))
@@ -124,10 +126,8 @@ def _switch(provider: str) -> None:
     session.change(model=session.draft().profile.default_model)
 
 
-def _set_address(url: str) -> None:
-    try:
-        if url.strip():
-            check_address(url.strip())
-        session.change(base_url=url.strip())
-    except ToolstepError as error:  # An address with a password in it must not reach a saved run.
-        st.toast(plain(say(error.text)), icon=":material/error:")
+@toasting
+def _set_address(typed: str) -> None:
+    if url := typed.strip():
+        check_address(url)  # An address with a password in it must not reach a saved run.
+    session.change(base_url=url)

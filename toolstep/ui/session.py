@@ -15,6 +15,7 @@ from toolstep.engine.job import Kit
 from toolstep.engine.runner import Runner
 from toolstep.store.runs import Store
 from toolstep.toolbox.tool import Tool
+from toolstep.ui.address import keep_in_address
 from toolstep.ui.catalog import catalog
 from toolstep.ui.middleware import VISITOR_COOKIE
 
@@ -62,6 +63,11 @@ def tools() -> dict[str, Tool]:
     return catalog().tools | lent
 
 
+def specs_named(names: Iterable[str]) -> tuple[ToolSpec, ...]:
+    available = tools()
+    return tuple(available[name].spec for name in names if name in available)
+
+
 def kit(setup: Setup | None = None) -> Kit:
     """`setup`, by default the draft, made ready to run with the tools as they are now."""
     setup, available = setup or draft(), tools()
@@ -106,7 +112,7 @@ def adopt(runner: Runner) -> None:
 def close_run() -> None:
     for name in ("run", "runner", "replay"):
         st.session_state.pop(name, None)
-        st.query_params.pop(name, None)
+    keep_in_address(run=None, replay=None)
 
 
 def start_afresh() -> None:

@@ -5,13 +5,13 @@ import streamlit as st
 from toolstep.core.settings import APP_FOLDER
 from toolstep.core.text import language_of
 from toolstep.ui.address import keep_in_address
-from toolstep.ui.blocks import errors_shown
+from toolstep.ui.errors import errors_shown
 from toolstep.ui.stage import set_stage
 from toolstep.ui.words import language, t
 
 browser_language = language_of(st.context.locale)
 st.session_state.setdefault("lang", language_of(st.query_params.get("lang", browser_language)))
-keep_in_address("lang", None if language() == browser_language else language())
+keep_in_address(lang=None if language() == browser_language else language())
 
 PAGES = {
     "playground": (t("Playground", "演练场"), "play_circle"),

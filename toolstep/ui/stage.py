@@ -9,14 +9,22 @@ from toolstep.ui.words import t
 _LAYOUT = """
 [class*="st-key-pane-"], [data-testid="stLayoutWrapper"]:has(> [class*="st-key-pane-"]) {
     height: calc(100dvh - 13.2rem) !important; flex-basis: auto !important; }
+.st-key-pane-run, [data-testid="stLayoutWrapper"]:has(> .st-key-pane-run) {
+    height: calc(100dvh - 8rem) !important; }
 [data-testid="stMainBlockContainer"], [data-testid="stBottomBlockContainer"] {
     padding-inline: 2rem; }
 [data-testid="stBottomBlockContainer"] { padding-block: 0.5rem 1rem; }
 [data-testid="stChatMessage"] { padding-block: 0.4rem; }
-[data-testid="stChatMessage"] details [data-testid="stText"] { opacity: 0.72; }
+[data-testid="stChatMessage"] details [data-testid="stText"] {
+    border-left: 3px solid #8886; padding-left: 0.7rem; margin-bottom: 0.3rem; opacity: 0.75; }
+[data-testid="stChatMessage"] details [data-testid="stText"] * { font-size: 0.88rem; }
+.token.comment, .token.punctuation, .token.unchanged {
+    color: light-dark(#636c76, #9aa5a3) !important; }
 .st-key-setting-mode button { padding-inline: 0.4rem; }
 .token.inserted, .token.string { color: light-dark(#15803d, #4ade80) !important; }
 .token.property { color: light-dark(#1d4ed8, #7dd3fc) !important; }
+[role="tab"][aria-selected="true"] p, [data-testid="stButtonGroup"] [data-selected] p {
+    color: light-dark(#0f766e, #2dd4bf); }
 [data-testid="stCaptionContainer"] { opacity: 0.75; }
 [data-testid="stTextArea"] textarea { font-family: "Source Code Pro", monospace; }
 [data-testid="stChatMessage"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
@@ -29,6 +37,13 @@ html { font-size: clamp(18px, 1.25vw, 26px) !important; }
 [data-testid="stSidebar"], [data-testid="stExpandSidebarButton"], [data-testid="stMainMenu"],
 [class*="st-key-menu-"], button kbd { display: none !important; }
 """
+# Streamlit's own words cannot be translated, only covered.
+_CHINESE = """
+[data-testid="stFileUploaderDropzoneInstructions"], [data-testid="InputInstructions"] {
+    display: none; }
+[data-testid="stFileUploaderDropzone"] button p { font-size: 0; }
+[data-testid="stFileUploaderDropzone"] button p::after { content: "选择文件"; font-size: 0.9rem; }
+"""
 
 
 def pane(name: str, *, autoscroll: bool = False) -> DeltaGenerator:
@@ -39,8 +54,8 @@ def pane(name: str, *, autoscroll: bool = False) -> DeltaGenerator:
 def set_stage() -> None:
     st.session_state.setdefault("present", st.query_params.get("present") == "1")
     presenting = st.session_state.present
-    keep_in_address("present", "1" if presenting else None)
-    st.html(f"<style>{_LAYOUT}{_PRESENTER * presenting}</style>")
+    keep_in_address(present="1" if presenting else None)
+    st.html(f"<style>{_LAYOUT}{_PRESENTER * presenting}{t('', _CHINESE)}</style>")
     st.button(
         ":material/close_fullscreen:" if presenting else ":material/co_present:",
         help=t("Leave presenter mode", "退出演示模式")

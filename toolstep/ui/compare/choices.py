@@ -18,16 +18,11 @@ def kept(key: str, default: object) -> dict[str, Any]:
     return {"key": key, "persist_state": "session"}
 
 
-def specs_named(names: Sequence[str]) -> tuple[ToolSpec, ...]:
-    tools = session.tools()
-    return tuple(tools[name].spec for name in names if name in tools)
-
-
 def choose_tools(key: str, default: Sequence[str]) -> tuple[ToolSpec, ...]:
     known = list(session.tools())
     st.session_state[key] = [name for name in st.session_state.get(key, default) if name in known]
     placeholder = t("Search tools", "搜索工具")
-    return specs_named(
+    return session.specs_named(
         st.multiselect(label("tools"), known, placeholder=placeholder, **kept(key, default))
     )
 

@@ -12,13 +12,12 @@ from toolstep.experiments.evaluation.plan import estimated_usage
 from toolstep.experiments.evaluation.wording import price_of
 from toolstep.ui import session
 from toolstep.ui.address import keep_in_address
-from toolstep.ui.blocks import errors_shown
 from toolstep.ui.compare.choices import choose_tools, kept, plain_setup
 from toolstep.ui.compare.presets import PRESETS
-from toolstep.ui.compare.side_by_side import show_columns
+from toolstep.ui.compare.side_by_side import show_columns, show_setups
 from toolstep.ui.compare.variants import choose_variants
+from toolstep.ui.errors import errors_shown, toasting
 from toolstep.ui.labels import clipped
-from toolstep.ui.run.controls import toasting
 from toolstep.ui.words import plain, say, t
 
 
@@ -33,7 +32,7 @@ def show_comparing() -> None:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         st.caption(t("Start from", "预设"), width="content")
         for name, preset in PRESETS.items():
-            st.button(plain(say(preset.title)), size="small", on_click=_use_preset, args=(name,))
+            st.button(plain(say(preset.title)), size="small", on_click=_start_from, args=(name,))
         _choose_saved()
     with st.sidebar:
         base = plain_setup(tools=choose_tools("compare_tools", ()))
@@ -42,9 +41,21 @@ def show_comparing() -> None:
     with errors_shown():
         _ask(kits)
     columns: list[Column] = st.session_state.compared
-    keep_in_address("runs", ",".join(column.reference for column in columns) or None)
+    keep_in_address(runs=",".join(column.reference for column in columns) or None)
     if columns:
         show_columns(columns, "compare")
+    else:
+        show_setups({name: kit.setup for name, kit in kits.items()})
+        st.info(
+            t(
+                "Guess what each setup will do, then press **Run all**. The runs appear here side "
+                "by side, with the first point at which they part. To change a setup, click its "
+                "button above.",
+                "先猜猜每组设置会怎么做，再点击“**全部运行**”。各个运行会并排显示在这里，"
+                "并标出最早出现分歧的位置。要修改某组设置，请点击上方对应的按钮。",
+            ),
+            icon=":material/lightbulb:",
+        )
 
 
 def _use_preset(name: str) -> None:
@@ -56,7 +67,18 @@ def _use_preset(name: str) -> None:
     )
 
 
+def _start_from(name: str) -> None:
+    _use_preset(name)
+    if not any(column.busy for column in st.session_state.compared):
+        st.session_state.compared = []  # They are saved, and would pass for this preset's runs.
+
+
 def _ask(kits: Mapping[Text, Kit]) -> None:
+    for preset in PRESETS.values():  # A preset's question follows the language.
+        if st.session_state.get("compare_question") in {preset.question.en, preset.question.zh} - {
+            say(preset.question)
+        }:
+            st.session_state.compare_question = say(preset.question)
     columns: list[Column] = st.session_state.compared
     with st.container(horizontal=True, vertical_alignment="center"):
         question = st.text_input(

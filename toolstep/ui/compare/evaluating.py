@@ -1,9 +1,12 @@
 """The Evaluate view: the suite, the descriptions, the price, and the button that pays it."""
 
+from contextlib import suppress
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from toolstep.core.setup import Setup
+from toolstep.core.text import ToolstepError
 from toolstep.experiments.compare import description_of, redescribed
 from toolstep.experiments.evaluation.batch import (
     CONCURRENCY,
@@ -14,28 +17,32 @@ from toolstep.experiments.evaluation.batch import (
 )
 from toolstep.experiments.evaluation.plan import plan_for
 from toolstep.experiments.evaluation.saved import Evaluation, Evaluations
+from toolstep.experiments.evaluation.suite import sample_suite
 from toolstep.experiments.evaluation.wording import quote_for
 from toolstep.ui import session
 from toolstep.ui.address import keep_in_address
-from toolstep.ui.blocks import errors_shown
 from toolstep.ui.compare.choices import choose_tools, kept, plain_setup
 from toolstep.ui.compare.history import choose_saved
 from toolstep.ui.compare.results import show_results
-from toolstep.ui.compare.suite_editor import current_suite, edit_suite, open_suite
+from toolstep.ui.compare.suite_editor import current_suite, edit_suite, use_suite
+from toolstep.ui.errors import errors_shown
 from toolstep.ui.labels import label
 from toolstep.ui.words import plain, say, t
 
 _FRAME = 0.5
+_MOST_TRIALS = 1000
 
 
 def show_evaluating() -> None:
     saved = Evaluations.at_home(session.store().owner)
-    st.session_state.setdefault("evaluation", st.query_params.get("evaluation"))
+    if "evaluation" not in st.session_state:
+        _follow_address(saved)
     batch = batch_at_work(saved)
     if batch:
         st.session_state.update(batch=batch, evaluation=batch.evaluation.id)
-    keep_in_address("evaluation", st.session_state.evaluation)
-    open_suite()
+    keep_in_address(evaluation=st.session_state.evaluation, baseline=st.session_state.baseline)
+    if "suite_rows" not in st.session_state:
+        use_suite(sample_suite())
     with st.sidebar:
         setup = _choose_setup()
     bar = st.container(horizontal=True, vertical_alignment="center")
@@ -58,9 +65,26 @@ def show_evaluating() -> None:
         show_results(evaluation, baseline)
 
 
+def _follow_address(saved: Evaluations) -> None:
+    """After a refresh, offer the same questions again, with the tools as their code is now."""
+    shown = st.query_params.get("evaluation")
+    st.session_state.update(evaluation=shown, baseline=st.query_params.get("baseline"))
+    if not shown:
+        return
+    with suppress(ToolstepError):  # It is named where its results would be.
+        plan = saved.load(shown).plan
+        use_suite(plan.cases)
+        st.session_state.update(
+            trials=min(plan.trials, _MOST_TRIALS),
+            evaluated_tools=[tool.name for tool in plan.setup.tools],
+            evaluated_thinking=plan.setup.thinks,
+            evaluated_system=plan.setup.system,
+        )
+
+
 def _choose_setup() -> Setup:
     left, right = st.columns(2)
-    left.number_input(t("Trials each", "每题试验次数"), 1, 1000, **kept("trials", 3))
+    left.number_input(t("Trials each", "每题试验次数"), 1, _MOST_TRIALS, **kept("trials", 3))
     at_once, most = t("At once", "并发数"), most_at_once()
     right.number_input(at_once, 1, most, **kept("at_once", min(CONCURRENCY, most)))
     return plain_setup(

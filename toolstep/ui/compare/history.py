@@ -6,6 +6,7 @@ import streamlit as st
 
 from toolstep.core.text import ToolstepError
 from toolstep.experiments.evaluation.saved import Evaluation, Evaluations
+from toolstep.ui.errors import toasting
 from toolstep.ui.provider import provider_label
 from toolstep.ui.words import t
 
@@ -16,7 +17,7 @@ def choose_saved(saved: Evaluations) -> tuple[Evaluation | None, Evaluation | No
         f"{provider_label(row.provider)} · {row.model} · {row.id[:4]}"
         for row in saved.listed()
     }
-    shown, baseline = st.session_state.evaluation, st.session_state.get("baseline", "")
+    shown, baseline = st.session_state.evaluation, st.session_state.baseline
     if not (names or shown):
         return None, None
     try:
@@ -48,6 +49,7 @@ def _pick(title: str, name: str, options: dict[str, str], chosen: str | None) ->
     )
 
 
+@toasting
 def _delete(saved: Evaluations, evaluation_id: str) -> None:
     saved.delete(evaluation_id)
     st.session_state.evaluation = None

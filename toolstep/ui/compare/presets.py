@@ -22,10 +22,6 @@ class Preset:
     variants: tuple[Variant, ...]
 
 
-def _named(name: str, **settings: Any) -> Variant:
-    return Variant(Text(name, name), settings)
-
-
 _WEATHER = Text("What's the weather in Hangzhou?", "杭州的天气怎么样？")
 
 PRESETS = {
@@ -33,7 +29,10 @@ PRESETS = {
         Text("Four values of tool_choice", "tool_choice 的四种取值"),
         _WEATHER,
         ("get_weather", "get_time"),
-        tuple(_named(how, tool_choice=how) for how in ("auto", "none", "required", "get_time")),
+        tuple(
+            Variant(Text(how, how), {"tool_choice": how})
+            for how in ("auto", "none", "required", "get_time")
+        ),
     ),
     "thinking": Preset(
         Text("Thinking off and on", "思考模式关与开"),
@@ -61,8 +60,8 @@ PRESETS = {
         _WEATHER,
         ("get_weather", "get_time"),
         (
-            _named("ChatDeepSeek", client="chatdeepseek", thinking=True),
-            _named("patched", client="patched", thinking=True),
+            Variant(Text("Stock", "原版"), {"client": "chatdeepseek", "thinking": True}),
+            Variant(Text("Patched", "修复版"), {"client": "patched", "thinking": True}),
         ),
     ),
 }

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import ceil
 
 import streamlit as st
 
@@ -13,7 +12,8 @@ from toolstep.experiments.evaluation.saved import Evaluation
 from toolstep.experiments.evaluation.scores import Scores, Tools, paired, scores_of
 from toolstep.experiments.evaluation.trial import Trial
 from toolstep.ui import session
-from toolstep.ui.blocks import head_of, show_code
+from toolstep.ui.blocks import head_of, page_of, show_code
+from toolstep.ui.errors import show_error
 from toolstep.ui.labels import clipped, dollars
 from toolstep.ui.words import plain, say, t
 
@@ -30,7 +30,7 @@ def show_results(evaluation: Evaluation, baseline: Evaluation | None) -> None:
         st.markdown(f":orange[:material/science: {say(wording.SIMULATED)}]")
     _show_figures(evaluation, scores)
     for line in wording.errors_told(scores.errors):
-        st.error(plain(say(line)), icon=":material/error:")
+        show_error(line)
     if baseline:
         _show_change(baseline, evaluation, scores)
     if scores.confusion:
@@ -149,11 +149,7 @@ def _show_cell(evaluation: Evaluation, scores: Scores, clicked: Cell | None) -> 
     trials = sorted(
         scores.confusion[cells[place]], key=lambda trial: (trial.correct, trial.slot[1])
     )
-    start = 0
-    if len(trials) > _PAGE:
-        page = st.pagination(ceil(len(trials) / _PAGE), key=f"page-{evaluation.id}-{names[place]}")
-        start = (page - 1) * _PAGE
-    for trial in trials[start : start + _PAGE]:
+    for trial in page_of(trials, _PAGE, f"{evaluation.id}-{names[place]}"):
         with st.container(border=True, gap="xsmall"):
             _show_trial(evaluation, trial)
 

@@ -1,6 +1,6 @@
 """Runs in columns: what differs, where they part, their totals and their transcripts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 import streamlit as st
@@ -9,6 +9,7 @@ from toolstep.core.branch import Branch
 from toolstep.core.keys import hide_keys
 from toolstep.core.settings import APP_FOLDER
 from toolstep.core.setup import Setup
+from toolstep.core.text import Text
 from toolstep.core.wire import as_text, dumps, loads
 from toolstep.engine.actions import StopAtCap, WaitForResult, next_action
 from toolstep.experiments.compare import (
@@ -24,12 +25,14 @@ from toolstep.experiments.compare import (
 )
 from toolstep.ui import session
 from toolstep.ui.catalog import catalog
+from toolstep.ui.errors import show_error, toasting
 from toolstep.ui.labels import clipped, dollars, duration, label, value_of
-from toolstep.ui.run.controls import show_next, toasting
+from toolstep.ui.run.controls import show_next
 from toolstep.ui.run.transcript import show_reply, show_transcript
 from toolstep.ui.words import plain, say, t
 
 _FRAME = 0.25
+_MAIN_SETTINGS = ("tool_choice", "thinking", "client", "tools")
 
 
 def show_columns(columns: Sequence[Column], key: str) -> None:
@@ -43,6 +46,19 @@ def show_columns(columns: Sequence[Column], key: str) -> None:
         _show(columns, key, live)
 
     draw()
+
+
+def show_setups(setups: Mapping[Text, Setup]) -> None:
+    """The columns before they run, with what differs in colour."""
+    every = list(setups.values())
+    differing = differing_settings(every)
+    cards = st.columns(len(setups), border=True, gap="xsmall")
+    for card, (name, setup) in zip(cards, setups.items(), strict=True):
+        card.markdown(f"**{plain(say(name))}**")
+        for setting in dict.fromkeys([*_MAIN_SETTINGS, *differing]):
+            value = plain(_value(setup, setting, every))
+            shown = f":primary[**{value}**]" if setting in differing else value
+            card.markdown(f":small[:gray[{plain(label(setting))}]]  \n{shown}")
 
 
 def open_in_compare(runs: Sequence[Column] | Sequence[str]) -> NoReturn:
@@ -113,10 +129,12 @@ def _show_heading(column: Column, key: str) -> None:
 
 
 def _own_settings(setup: Setup, setups: Sequence[Setup]) -> list[str]:
-    def value(name: str) -> str:
-        return _own_tools(setup, setups) if name == "tools" else value_of(setup, name)
+    names = differing_settings(setups)
+    return [plain(label(name) + t(": ", "：") + _value(setup, name, setups)) for name in names]
 
-    return [plain(label(name) + t(": ", "：") + value(name)) for name in differing_settings(setups)]
+
+def _value(setup: Setup, name: str, setups: Sequence[Setup]) -> str:
+    return _own_tools(setup, setups) if name == "tools" else value_of(setup, name)
 
 
 def _own_tools(setup: Setup, setups: Sequence[Setup]) -> str:
@@ -161,6 +179,6 @@ def _show_state(column: Column, branch: Branch, key: str) -> None:
         if reader := job.reader:
             show_reply(loads(hide_keys(dumps(reader.so_far()))), f"{key}-arriving")
     elif error := column.runner.error:
-        st.error(plain(say(error.text)), icon=":material/error:")
+        show_error(error.text)
     elif isinstance(next_action(branch), StopAtCap | WaitForResult):
         show_next(branch)

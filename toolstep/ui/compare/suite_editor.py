@@ -16,12 +16,8 @@ from toolstep.experiments.evaluation.suite import (
     write_suite,
 )
 from toolstep.ui import session
-from toolstep.ui.words import plain, say, t
-
-
-def open_suite() -> None:
-    if "suite_rows" not in st.session_state:
-        _use(sample_suite())
+from toolstep.ui.errors import show_error
+from toolstep.ui.words import say, t
 
 
 def current_suite() -> tuple[Case, ...]:
@@ -60,21 +56,21 @@ def edit_suite() -> None:
         with suppress(ToolstepError):  # The row at fault is named beside the start button.
             save = t("Save as CSV", "保存为 CSV")
             st.download_button(save, write_suite(current_suite()), "suite.csv", on_click="ignore")
-        st.button(t("Use the sample", "载入示例"), on_click=lambda: _use(sample_suite()))
+        st.button(t("Use the sample", "载入示例"), on_click=lambda: use_suite(sample_suite()))
     if problem := st.session_state.get("suite_problem"):
-        st.error(plain(say(problem)), icon=":material/error:")
+        show_error(problem)
 
 
 def _load() -> None:
     st.session_state.suite_problem = None
     try:
         if file := st.session_state.suite_file:
-            _use(read_suite(decode(file.getvalue(), file.name)))
+            use_suite(read_suite(decode(file.getvalue(), file.name)))
     except ToolstepError as error:
         st.session_state.suite_problem = error.text
 
 
-def _use(cases: Sequence[Case]) -> None:
+def use_suite(cases: Sequence[Case]) -> None:
     """Show another suite, and offer the tools that it names unless they are on offer already."""
     names = {name.lower() for case in cases for name in case.expected + case.forbidden}
     tools = session.tools().values()

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 
 from toolstep.core.profiles import PROVIDERS
-from toolstep.core.setup import Client, Setup
+from toolstep.core.setup import Setup
 from toolstep.core.text import Text
 from toolstep.engine.job import Kit
 from toolstep.experiments.compare import LETTERS, description_of, redescribed
 from toolstep.ui import session
-from toolstep.ui.compare.choices import specs_named
 from toolstep.ui.compare.presets import Variant
-from toolstep.ui.labels import label
+from toolstep.ui.labels import CLIENT_NAMES, label
 from toolstep.ui.provider import provider_label
 from toolstep.ui.words import plain, say, t
 
@@ -45,7 +44,7 @@ def choose_variants(base: Setup) -> dict[Text, Kit]:
 def _kit(variant: Variant, base: Setup) -> Kit:
     settings = dict(variant.settings)
     if "tools" in settings:
-        settings["tools"] = specs_named(settings["tools"])
+        settings["tools"] = session.specs_named(settings["tools"])
     if settings.get("provider", base.provider) != base.provider:
         base = replace(base, provider=settings["provider"], base_url="")
         base = replace(base, model=base.profile.default_model)
@@ -82,9 +81,17 @@ def _edit(index: int, setup: Setup) -> None:
     right.text_input(label("model"), **setting("model", setup.model))
     choices = dict.fromkeys(["auto", "none", "required", *names, setup.tool_choice])
     left.selectbox("tool_choice", list(choices), **setting("tool_choice", setup.tool_choice))
-    right.selectbox(label("client"), get_args(Client), **setting("client", setup.client))
+    clients = {client: say(name) for client, name in CLIENT_NAMES.items()}
+    right.selectbox(
+        label("client"), clients, format_func=clients.__getitem__, **setting("client", setup.client)
+    )
     st.toggle(label("thinking"), **setting("thinking", setup.thinks))
-    st.multiselect(label("tools"), list(session.tools()), **setting("tools", names))
+    st.multiselect(
+        label("tools"),
+        list(session.tools()),
+        placeholder=t("Search tools", "搜索工具"),
+        **setting("tools", names),
+    )
     if setup.tools:
         left, right = st.columns([2, 3], width=560)
         tool = left.selectbox(

@@ -8,7 +8,8 @@ from toolstep.core.profiles import PROFILES
 from toolstep.core.wire import dumps
 from toolstep.doctor.diagnosis import Diagnosis, diagnose
 from toolstep.doctor.example import REFUSED_REQUEST
-from toolstep.ui.blocks import errors_shown, show_diff, show_findings, show_json
+from toolstep.ui.blocks import show_diff, show_findings, show_json
+from toolstep.ui.errors import errors_shown
 from toolstep.ui.words import plain, say, t
 
 _PASTE = "diagnose-paste"

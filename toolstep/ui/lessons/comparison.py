@@ -15,10 +15,11 @@ from toolstep.lessons.lesson import Comparison
 from toolstep.lessons.runs import start_sides
 from toolstep.ui import session
 from toolstep.ui.compare.side_by_side import show_columns
+from toolstep.ui.folds import named_expander
 from toolstep.ui.labels import clipped
 from toolstep.ui.lessons.frame import Frame, show_outcome
 from toolstep.ui.lessons.full_page import offer_full_page
-from toolstep.ui.run.timeline import show_timeline
+from toolstep.ui.run.timeline import show_timeline, working_time
 from toolstep.ui.run.transcript import MODEL_AVATAR
 from toolstep.ui.words import language, plain, say, t
 
@@ -42,16 +43,16 @@ def show_comparison(comparison: Comparison, frame: Frame) -> None:
         if not _busy(columns):
             st.rerun()  # They ended just now, too early for the columns to notice.
         return
-    finish_columns(columns)
+    longest = max(map(working_time, finish_columns(columns)))
     for column, card in zip(columns, cards, strict=True):
         with card:
             if comparison.view == "timeline":
-                show_timeline(column.branch, f"{frame.key}-{column.reference}")
+                show_timeline(column.branch, f"{frame.key}-{column.reference}", scale=longest)
             else:
                 st.markdown("\n\n".join(_lines(column.branch)))
     facts = [fact for column in columns for fact in run_facts(column.runner.run)]
     show_outcome(comparison, facts if frame.simulated else None)
-    whole = st.expander(t("Runs in full", "完整过程"), key=f"{frame.key}-whole", on_change="rerun")
+    whole = named_expander(f"{frame.key}-whole", t("Runs in full", "完整过程"))
     if whole.open:
         with whole:
             show_columns(columns, frame.key)

@@ -13,7 +13,7 @@ from toolstep.engine.job import Kit
 from toolstep.lessons.claims import unmet
 from toolstep.lessons.lesson import Experiment
 from toolstep.ui import session
-from toolstep.ui.blocks import errors_shown
+from toolstep.ui.errors import errors_shown
 from toolstep.ui.lessons.place import Place
 from toolstep.ui.provider import provider_label
 from toolstep.ui.words import language, plain, say, t

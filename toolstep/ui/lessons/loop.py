@@ -14,6 +14,7 @@ from toolstep.lessons.claims import run_facts
 from toolstep.lessons.lesson import Loop
 from toolstep.lessons.runs import kit_for, tools_named
 from toolstep.ui import session
+from toolstep.ui.folds import named_tabs
 from toolstep.ui.lessons.frame import Frame, show_outcome, show_text
 from toolstep.ui.lessons.full_page import offer_full_page
 from toolstep.ui.run.controls import GRACE, follow, show_controls, show_next, step_buttons
@@ -83,9 +84,8 @@ def _show_views(loop: Loop, runner: Runner | None, branch: Branch, key: str) -> 
         "objects": t("LangChain objects", "LangChain 对象"),
         "timeline": t("Timeline", "时间线"),
     }
-    diagram, code, request, objects, timeline = st.tabs(
-        list(titles.values()), default=titles[loop.view], key=f"{key}-view", on_change="rerun"
-    )
+    tabs = named_tabs(f"{key}-view", titles, first=loop.view)
+    diagram, code, request, objects, timeline = tabs.values()
     with diagram:
         show_diagram(branch)
     with code:

@@ -45,8 +45,7 @@ def current_place() -> Place:
 
 def _go(place: Place) -> None:
     st.session_state.lesson_place = place
-    keep_in_address("lesson", str(place.number))
-    keep_in_address("part", str(place.part) if place.part > 1 else None)
+    keep_in_address(lesson=str(place.number), part=str(place.part) if place.part > 1 else None)
 
 
 def show_contents(place: Place) -> None:

@@ -9,9 +9,11 @@ from toolstep.core.steps import Failure, Settings, Step
 from toolstep.core.wire import calls_of, content_of
 from toolstep.engine.runner import Runner
 from toolstep.ui import session
+from toolstep.ui.errors import toasting
 from toolstep.ui.labels import clipped
 from toolstep.ui.playground import whatif
-from toolstep.ui.run.controls import show_controls, show_menu, step_buttons, toasting
+from toolstep.ui.playground.state import load_tools
+from toolstep.ui.run.controls import show_controls, show_menu, step_buttons
 from toolstep.ui.run.diagram import show_diagram
 from toolstep.ui.words import plain, t
 
@@ -20,6 +22,7 @@ from toolstep.ui.words import plain, t
 def ask(question: str) -> None:
     if not question.strip():
         return
+    load_tools()  # The box is ready first, and a quick question must not go out with no tools.
     setup = session.kit().setup
     if runner := session.open_runner():
         runner.ask(question, setup)
@@ -29,6 +32,9 @@ def ask(question: str) -> None:
 
 def show_bar(runner: Runner | None, branch: Branch, *, busy: bool) -> None:
     replaying = "replay" in st.session_state
+    if not replaying:
+        # The tools are slow to load, and matter here only if one is to be called.
+        branch = branch.under(session.kit().setup if branch.pending else session.draft())
     controls, diagram = st.bottom.columns([5, 2], vertical_alignment="center")
     with controls, st.container(horizontal=True, gap="xsmall"):
         if runner is None:

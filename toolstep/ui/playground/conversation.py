@@ -13,6 +13,7 @@ from toolstep.engine.advice import LUCK, explain_refusal, forecast, passed_by_lu
 from toolstep.engine.runner import Runner
 from toolstep.ui import session
 from toolstep.ui.blocks import show_findings
+from toolstep.ui.errors import show_error
 from toolstep.ui.labels import clipped
 from toolstep.ui.playground import inspector, whatif
 from toolstep.ui.run.controls import show_menu, show_next
@@ -20,7 +21,8 @@ from toolstep.ui.run.transcript import show_transcript
 from toolstep.ui.words import plain, say, t
 
 
-def show_conversation(runner: Runner, branch: Branch, *, busy: bool) -> None:
+def show_conversation(runner: Runner, branch: Branch, upcoming: Branch, *, busy: bool) -> None:
+    """`upcoming` is the branch under the settings that its next step will have."""
     replaying = "replay" in st.session_state
     show_transcript(branch, "chat", lambda step: _show_menu(runner, step, not replaying))
     if passed_by_luck(runner.run, branch):
@@ -36,8 +38,8 @@ def show_conversation(runner: Runner, branch: Branch, *, busy: bool) -> None:
         st.info(note, icon=":material/replay:")
     elif not busy:
         if runner.error:
-            st.error(plain(say(runner.error.text)), icon=":material/error:")
-        _show_what_is_next(runner, branch.under(session.kit().setup), refusal)
+            show_error(runner.error.text)
+        _show_what_is_next(runner, upcoming, refusal)
 
 
 def _show_what_is_next(runner: Runner, branch: Branch, explained: list[Finding]) -> None:
@@ -58,7 +60,7 @@ def _show_what_is_next(runner: Runner, branch: Branch, explained: list[Finding])
             )
     show_next(branch)
     if isinstance(action, WaitForResult):
-        whatif.supply_result(runner, action.call)
+        whatif.supply_result(runner, action.call, "transcript")
 
 
 def _show_forecast(findings: list[Finding]) -> None:

@@ -9,7 +9,9 @@ from toolstep.core.steps import Exchange, Failure, Step, capture_of, role_of
 from toolstep.core.wire import as_object, parsed
 from toolstep.doctor.prompt import rendered_prompt
 from toolstep.engine.actions import CallModel, next_action
-from toolstep.ui.blocks import errors_shown, show_code
+from toolstep.ui.blocks import show_code
+from toolstep.ui.errors import errors_shown
+from toolstep.ui.folds import named_tabs
 from toolstep.ui.playground.link import show_link
 from toolstep.ui.playground.schemas import open_side_by_side, show_schemas
 from toolstep.ui.run import wire
@@ -21,8 +23,15 @@ from toolstep.ui.words import plain, t
 _NEXT = "next"
 
 
-def _tabs() -> dict[str, str]:
-    return {
+def inspect(step: Step) -> None:
+    """Choose an iteration. The choice lasts until the run moves."""
+    st.session_state.inspected = (st.session_state.runner.run.cursor, step.id)
+    if st.session_state.get("tab") not in {"response", "objects", "prompt"}:
+        st.session_state.tab = "request"
+
+
+def show_inspector(run: Run, branch: Branch) -> None:
+    titles = {
         "schemas": "Schema",
         "request": t("Request", "请求"),
         "response": t("Response", "响应"),
@@ -31,21 +40,7 @@ def _tabs() -> dict[str, str]:
         "timeline": t("Timeline", "时间线"),
         "share": t("Share", "分享"),
     }
-
-
-def inspect(step: Step) -> None:
-    """Choose an iteration. The choice lasts until the run moves."""
-    st.session_state.inspected = (st.session_state.runner.run.cursor, step.id)
-    if st.session_state.get("tab") not in list(_tabs().values())[1:5]:
-        st.session_state.tab = _tabs()["request"]
-
-
-def show_inspector(run: Run, branch: Branch) -> None:
-    names = _tabs()
-    tabs = st.tabs(list(names.values()), key="tab", on_change="rerun")
-    name, tab = next(
-        ((n, tab) for n, tab in zip(names, tabs, strict=True) if tab.open), ("schemas", tabs[0])
-    )
+    name, tab = next(pair for pair in named_tabs("tab", titles).items() if pair[1].open)
     with tab, errors_shown():
         if name == "schemas":
             about = t("Show beside the Python", "与 Python 代码对照")

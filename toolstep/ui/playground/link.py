@@ -55,11 +55,9 @@ def follow_link() -> None:
     if st.session_state.get("link_followed"):
         return
     query = st.query_params.to_dict()
-    available = session.tools()
     if "run" not in st.session_state:
         names = dict.fromkeys(query.get("tools", _FIRST_TOOLS).split(","))
-        specs = tuple(available[name].spec for name in names if name in available)
-        session.change(tools=specs, **_settings(query))
+        session.change(tools=session.specs_named(names), **_settings(query))
     st.session_state.update(link_followed=True, linked_question=query.get("q", ""))
 
 

@@ -10,7 +10,7 @@ from toolstep.toolbox.lint import lint
 from toolstep.toolbox.tokens import estimate_tokens
 from toolstep.toolbox.tool import Tool
 from toolstep.ui import session
-from toolstep.ui.blocks import show_code, show_findings, show_json
+from toolstep.ui.blocks import page_of, show_code, show_findings, show_json
 from toolstep.ui.words import plain, t
 
 PAGE = 4
@@ -22,9 +22,7 @@ def show_schemas(key: str, *, with_python: bool) -> None:
     if not specs:
         st.caption(t("Pick a tool in the sidebar.", "请在侧边栏中选择工具。"))
         return
-    if len(specs) > PAGE:
-        page = st.pagination(-(-len(specs) // PAGE), key=f"{key}-page-{len(specs)}")
-        specs = specs[(page - 1) * PAGE :][:PAGE]
+    specs = page_of(specs, PAGE, key)
     headings = []
     for index, spec in enumerate(specs):
         headings.append(_heading(spec))

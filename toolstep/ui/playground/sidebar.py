@@ -6,11 +6,14 @@ from typing import get_args
 import streamlit as st
 
 from toolstep.core.branch import Branch
+from toolstep.core.settings import shared_host
 from toolstep.core.setup import RECOVERY_PROMPT, Client, Fault, FaultKind
 from toolstep.core.steps import Settings
 from toolstep.engine.advice import forecast
 from toolstep.engine.edits import question
 from toolstep.ui import session
+from toolstep.ui.catalog import catalog
+from toolstep.ui.folds import named_expander
 from toolstep.ui.labels import CLIENT_NAMES, FAULTS, label, value_of
 from toolstep.ui.provider import bound, choose_provider
 from toolstep.ui.words import plain, say, t
@@ -20,18 +23,18 @@ _MODES = ("auto", "none", "required", "named")
 
 def show_sidebar() -> None:
     with st.sidebar:
+        for problem in () if shared_host() else catalog().problems[:3]:
+            st.warning(plain(f"{problem.where}: {say(problem.text)}"))
         choose_provider()
         _choose_thinking()
         _choose_tool_choice()
         _warn_of_conflict()
         _choose_tools()
-        more = st.expander(t("More settings", "更多设置"), key="more", on_change="rerun")
+        more = named_expander("more", t("More settings", "更多设置"))
         if more.open:
             with more:
                 _more_settings()
-        failures = st.expander(
-            t("Failures and protection", "故障与防护"), key="faults", on_change="rerun"
-        )
+        failures = named_expander("faults", t("Failures and protection", "故障与防护"))
         if failures.open:
             with failures:
                 _faults()
@@ -64,6 +67,8 @@ def _choose_tool_choice() -> None:
         size="small",
         **bound("mode", mode, set_mode),
     )
+    if mode != "auto" and not names:
+        st.caption(t("Pick a tool: with none, this has no effect.", "未选择工具时，此项不起作用。"))
     if mode == "named":
         options = list(dict.fromkeys([*names, choice]))
         st.selectbox(t("The tool to force", "强制调用的工具"), options, **bound("tool_choice"))

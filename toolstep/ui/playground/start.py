@@ -5,10 +5,10 @@ import streamlit as st
 from toolstep.core.text import Text
 from toolstep.engine.runner import Runner
 from toolstep.ui import session
+from toolstep.ui.errors import errors_shown, toasting
 from toolstep.ui.labels import clipped
 from toolstep.ui.playground.bar import ask
 from toolstep.ui.playground.schemas import show_schemas
-from toolstep.ui.run.controls import toasting
 from toolstep.ui.words import plain, say, t
 
 _WEATHER = Text("What's the weather in Hangzhou and Beijing?", "杭州和北京的天气怎么样？")
@@ -45,7 +45,7 @@ def show_start() -> None:
     )
     fitting = [say(EXAMPLES[tool.name]) for tool in session.draft().tools if tool.name in EXAMPLES]
     questions = [st.session_state.get("linked_question"), *fitting[:3], say(NO_TOOL)]
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="xsmall"), errors_shown():
         for question in dict.fromkeys(filter(None, questions)):
             st.button(
                 plain(question), icon=":material/chat_bubble:", on_click=ask, args=(question,)

@@ -3,14 +3,11 @@
 import streamlit as st
 
 from toolstep.core.branch import Branch
-from toolstep.core.settings import shared_host
 from toolstep.engine.runner import Runner
 from toolstep.ui import session
 from toolstep.ui.address import keep_in_address
-from toolstep.ui.blocks import errors_shown
-from toolstep.ui.catalog import catalog
+from toolstep.ui.errors import errors_shown
 from toolstep.ui.playground.link import follow_link
-from toolstep.ui.words import plain, say
 
 
 def current_run() -> tuple[Runner | None, Branch, bool]:
@@ -22,8 +19,7 @@ def current_run() -> tuple[Runner | None, Branch, bool]:
         return None, Branch(), False
     if st.session_state.get("replay") not in runner.run.steps:
         st.session_state.pop("replay", None)
-    keep_in_address("run", runner.run.id)
-    keep_in_address("replay", st.session_state.get("replay"))
+    keep_in_address(run=runner.run.id, replay=st.session_state.get("replay"))
     busy = runner.job is not None  # Read first: a job that ends meanwhile then causes a redraw.
     return runner, runner.run.branch(st.session_state.get("replay")), busy
 
@@ -31,10 +27,8 @@ def current_run() -> tuple[Runner | None, Branch, bool]:
 def load_tools() -> None:
     """The first call imports LangChain, so it comes after the first paint."""
     follow_link()
-    if names := st.session_state.pop("pick_tools", None):
+    # A click can cut this short at any line, so the request stays until it is met.
+    if names := st.session_state.get("pick_tools"):
         st.session_state.pop("lent_tools", None)
-        session.change(
-            tools=tuple(tool.spec for name in names if (tool := session.tools().get(name)))
-        )
-    for problem in () if shared_host() else catalog().problems[:3]:
-        st.sidebar.warning(plain(f"{problem.where}: {say(problem.text)}"))
+        session.change(tools=session.specs_named(names))
+        del st.session_state.pick_tools

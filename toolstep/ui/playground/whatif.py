@@ -8,14 +8,17 @@ import streamlit as st
 from toolstep.clients.send import preview
 from toolstep.core.branch import Branch
 from toolstep.core.steps import Message, Step, ToolResult
+from toolstep.core.text import ToolstepError
 from toolstep.core.wire import ToolCall, content_of, dumps, parsed
 from toolstep.engine import edits
 from toolstep.engine.actions import CallModel, RunTools, StopAtCap, next_action
 from toolstep.engine.runner import Runner
 from toolstep.ui import session
-from toolstep.ui.blocks import errors_shown
+from toolstep.ui.errors import errors_shown
 from toolstep.ui.run.controls import GRACE, show_menu
 from toolstep.ui.words import plain, t
+
+_LONGEST_LINE = 60_000
 
 
 def show_what_if(runner: Runner, branch: Branch) -> None:
@@ -29,7 +32,7 @@ def show_what_if(runner: Runner, branch: Branch) -> None:
                 t("Edit the arguments", "修改参数"), lambda: _edit_arguments(runner, call)
             )
         choices |= _dialog(
-            t("Supply the result", "手动填写结果"), lambda: supply_result(runner, call)
+            t("Supply the result", "手动填写结果"), lambda: supply_result(runner, call, "dialog")
         )
         choices[t("Deny the call", "拒绝这次调用")] = lambda: _add(runner, edits.denied(call))
     elif isinstance(next_action(branch), CallModel | StopAtCap):
@@ -41,9 +44,11 @@ def show_what_if(runner: Runner, branch: Branch) -> None:
 
 
 def open_editor(runner: Runner, step: Message | ToolResult) -> None:
+    text = _editable(content_of(step.message))
+
     def edit() -> None:
         with st.form("edit", border=False):
-            content = st.text_area(t("Text", "内容"), content_of(step.message), height=160)
+            content = st.text_area(t("Text", "内容"), text, height=160)
             st.caption(
                 t("This starts a branch. The old one stays.", "这会创建新分支，原分支保留。")
             )
@@ -53,16 +58,19 @@ def open_editor(runner: Runner, step: Message | ToolResult) -> None:
     st.dialog(t("Edit this step", "修改这一步"), width="medium")(edit)()
 
 
-def supply_result(runner: Runner, call: ToolCall) -> None:
-    with st.form(f"result-{call.id}", border=False):
-        content = st.text_area(plain(t(f"What {call.name} returns", f"{call.name} 的返回值")))
+def supply_result(runner: Runner, call: ToolCall, place: str) -> None:
+    """`place` tells the transcript's form from the dialog's, since both can show at once."""
+    key = f"{place}-result-{runner.run.cursor}"
+    with st.form(key, border=False):
+        about = plain(t(f"What {call.name} returns", f"{call.name} 的返回值"))
+        content = st.text_area(about, key=f"{key}-text")
         if st.form_submit_button(t("Use this result", "使用这个结果"), type="primary"):
             _done(lambda: _add(runner, edits.supplied(call, content)))
 
 
 def _edit_arguments(runner: Runner, call: ToolCall) -> None:
-    with st.form("arguments", border=False):
-        arguments = st.text_area(t("Arguments, as JSON", "参数（JSON）"), call.arguments)
+    with errors_shown(), st.form("arguments", border=False):
+        arguments = st.text_area(t("Arguments, as JSON", "参数（JSON）"), _editable(call.arguments))
         if st.form_submit_button(t("Run the tool", "执行工具"), type="primary"):
             _done(lambda: _start(runner, RunTools((replace(call, arguments=arguments),))))
 
@@ -87,14 +95,25 @@ def _play_model(runner: Runner, branch: Branch) -> None:
 
 
 def _edit_request(runner: Runner, branch: Branch) -> None:
-    with st.form("raw", border=False):
+    with errors_shown(), st.form("raw", border=False):
         about = t(
             "The request's body. It is sent as you leave it, this once.",
             "请求体。将按修改后的内容原样发送，仅此一次。",
         )
-        body = st.text_area(about, dumps(parsed(preview(branch)), indent=2), height=420)
+        body = st.text_area(about, _editable(dumps(parsed(preview(branch)), indent=2)), height=420)
         if st.form_submit_button(t("Send", "发送"), type="primary"):
             _done(lambda: _start(runner, CallModel(body)))
+
+
+def _editable(text: str) -> str:
+    if any(len(line) > _LONGEST_LINE for line in text.splitlines()):
+        raise ToolstepError(
+            f"A line of over {_LONGEST_LINE:,} characters would hang the browser's editor. Export "
+            "the run from the Share tab, and edit the file.",
+            f"其中有一行超过 {_LONGEST_LINE:,} 个字符，会让浏览器的编辑框卡死。"
+            "请在“分享”标签页导出后再修改。",
+        )
+    return text
 
 
 def _dialog(title: str, body: Callable[[], None]) -> dict[str, Callable[[], None]]:

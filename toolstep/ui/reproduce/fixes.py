@@ -5,6 +5,7 @@ import streamlit as st
 from toolstep.core.steps import Exchange
 from toolstep.experiments.reasoning.fixes import FIXES, PASS_BACK, Fix
 from toolstep.experiments.reasoning.trial import Trial
+from toolstep.ui.folds import named_tabs
 from toolstep.ui.reproduce.source import open_trial, run_plans
 from toolstep.ui.reproduce.verdicts import NOT_RUN, field_value, headline, meaning
 from toolstep.ui.words import plain, say, t
@@ -17,8 +18,8 @@ def show_fixes(key: str) -> None:
         with column:
             _show_fix(FIXES[number], trials.get(FIXES[number].plan), f"{key}-open-{number}")
     snippets = [snippet for fix in FIXES for snippet in fix.snippets]
-    tabs = st.tabs([plain(say(snippet.title)) for snippet in snippets])
-    for tab, snippet in zip(tabs, snippets, strict=True):
+    titles = {snippet.title.en: plain(say(snippet.title)) for snippet in snippets}
+    for tab, snippet in zip(named_tabs(f"{key}-code", titles).values(), snippets, strict=True):
         tab.code(snippet.code, "python")
 
 
@@ -39,5 +40,5 @@ def _measured(trial: Trial, sent: str | None) -> str:
     lines = [f"reasoning_content: {field_value(sent, 24)}"]
     if isinstance(step := trial.last.step, Exchange):
         tokens = step.usage.prompt
-        lines.append(t(f"{tokens} input tokens in request 2", f"第 2 个请求输入 {tokens} token"))
+        lines.append(t(f"{tokens} input tokens in request 2", f"第 2 个请求输入 {tokens} tokens"))
     return plain("\n".join(lines))

@@ -1,15 +1,13 @@
 """Step, Run and Back, what they will do, and the reply as it arrives."""
 
 from collections.abc import Callable, Mapping
-from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from toolstep.core.branch import Branch
 from toolstep.core.keys import hide_keys
-from toolstep.core.text import ToolstepError
 from toolstep.core.wire import calls_of, content_of, reasoning_of
 from toolstep.engine.actions import (
     CallModel,
@@ -22,29 +20,15 @@ from toolstep.engine.actions import (
 )
 from toolstep.engine.job import Kit
 from toolstep.engine.runner import Runner
+from toolstep.ui.errors import toasting
 from toolstep.ui.labels import clipped
-from toolstep.ui.run.transcript import MODEL_AVATAR
+from toolstep.ui.run.transcript import MODEL_AVATAR, show_reasoning
 from toolstep.ui.words import plain, say, t
-
-P = ParamSpec("P")
 
 GRACE = 0.08
 """Seconds that a click waits for its action, so that a quick one is drawn once, not twice."""
 _FRAME = 0.06
 _LIVE_TAIL = 1_500
-
-
-def toasting(callback: Callable[P, object]) -> Callable[P, None]:
-    """For widget callbacks, which run before there is a page to show an error on."""
-
-    @wraps(callback)
-    def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
-        try:
-            callback(*args, **kwargs)
-        except ToolstepError as error:
-            st.toast(plain(say(error.text)), icon=":material/error:", duration="long")
-
-    return guarded
 
 
 def show_menu(
@@ -146,8 +130,13 @@ def follow(runner: Runner, slot: DeltaGenerator, drawn: str) -> None:
             else:
                 st.markdown(f":shimmer[{t('Waiting for the model', '等待模型回复')}]")
                 message = reader.so_far() if reader else {}
+                if reasoning := reasoning_of(message):
+                    show_reasoning(_tail(reasoning))
                 calls = [f"{call.name}({call.arguments}" for call in calls_of(message)]
-                parts = filter(None, [reasoning_of(message), content_of(message), *calls])
-                st.text(hide_keys("\n\n".join(parts))[-_LIVE_TAIL:])
+                st.text(_tail("\n\n".join(filter(None, [content_of(message), *calls]))))
         runner.wait(_FRAME)
     st.rerun()
+
+
+def _tail(text: str) -> str:
+    return hide_keys(text)[-_LIVE_TAIL:]

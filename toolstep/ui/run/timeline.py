@@ -1,6 +1,7 @@
 """Where a run's time, tokens and money went."""
 
 from collections.abc import Iterator
+from math import ceil
 
 import streamlit as st
 
@@ -45,7 +46,8 @@ def show_totals(branch: Branch) -> None:
     st.caption(plain(line))
 
 
-def show_timeline(branch: Branch, key: str) -> None:
+def show_timeline(branch: Branch, key: str, *, scale: float = 0) -> None:
+    """Timelines that stand side by side share a `scale`: the seconds that the axis covers."""
     show_totals(branch)
     bars = list(spans(branch))[-MOST_BARS:]
     if not bars:
@@ -75,6 +77,7 @@ def show_timeline(branch: Branch, key: str) -> None:
             "xAxis": {
                 "type": "value",
                 "axisLabel": {"formatter": "{value} ms", "hideOverlap": True},
+                "max": ceil(scale * 10) * 100 or None,
             },
             "yAxis": {"type": "category", "data": names, "inverse": True},
             "series": [

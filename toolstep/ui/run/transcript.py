@@ -46,7 +46,8 @@ def placed(branch: Branch) -> Iterator[Placed]:
 def show_transcript(branch: Branch, key: str, buttons: Buttons | None = None) -> None:
     """`buttons` draws a page's own controls at the end of each step's heading."""
     steps = list(placed(branch))[1:]
-    shown = st.session_state.get(f"{key}-window", WINDOW)
+    window = f"{key}-window-{[step.id for step in branch.steps[:1]]}"  # Each run has its own.
+    shown = st.session_state.get(window, WINDOW)
     # The window moves in strides: while it stands still, the browser draws only the new step.
     hidden = max(len(steps) - shown, 0) // WINDOW * WINDOW
     if hidden:
@@ -56,7 +57,7 @@ def show_transcript(branch: Branch, key: str, buttons: Buttons | None = None) ->
             type="tertiary",
             icon=":material/expand_less:",
             on_click=st.session_state.update,
-            args=({f"{key}-window": shown + 5 * WINDOW},),
+            args=({window: shown + 5 * WINDOW},),
         )
     bubble: DeltaGenerator | None = None
     for item in steps[hidden:]:
@@ -73,10 +74,13 @@ def show_transcript(branch: Branch, key: str, buttons: Buttons | None = None) ->
             _show_step(item, f"{key}-{step.id}", buttons)
 
 
+def show_reasoning(text: str) -> None:
+    st.expander(t("Thinking", "思考内容"), expanded=True, type="compact").text(text)
+
+
 def show_reply(message: Json, key: str, fresh_ids: tuple[str, ...] = ()) -> None:
     if (reasoning := reasoning_of(message)) is not None:
-        with st.expander(t("Thinking", "思考内容"), expanded=True, type="compact"):
-            st.text(head_of(reasoning, f"{key}-reasoning") or '""')
+        show_reasoning(head_of(reasoning, f"{key}-reasoning") or '""')
     if content := content_of(message):
         st.text(head_of(content, f"{key}-content"))
     lines = []

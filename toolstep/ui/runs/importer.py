@@ -5,18 +5,16 @@ import streamlit as st
 from toolstep.core.limits import decode
 from toolstep.core.text import ToolstepError
 from toolstep.store.runs import Store
-from toolstep.ui.blocks import errors_shown
+from toolstep.ui.errors import errors_shown
 from toolstep.ui.runs.listing import select
 from toolstep.ui.words import t
 
 
 def show_import(store: Store) -> None:
-    # A new key closes the popover and empties its form. After a refusal, what was typed stays.
+    # A new key empties the form. After a refusal, what was typed stays.
     key = f"runs-import-{st.session_state.get('runs_imported', ('',))[0]}"
-    with (
-        st.popover(t("Import", "导入"), icon=":material/upload:", key=key),
-        st.form(f"{key}-form", border=False, width=440),
-    ):
+    with st.form(key, border=False):
+        st.markdown(f"**{t('Import', '导入')}**")
         st.caption(
             t(
                 "An exported run, or a request as JSON, curl, a log or LangChain messages. "
@@ -27,7 +25,7 @@ def show_import(store: Store) -> None:
         )
         file = st.file_uploader(t("A file", "文件"), key=f"{key}-file")
         pasted = st.text_area(t("Or paste it", "或直接粘贴"), key=f"{key}-text")
-        if st.form_submit_button(t("Add to my runs", "添加到运行记录"), type="primary"):
+        if st.form_submit_button(t("Add to my runs", "添加到运行记录")):
             with errors_shown():
                 if bool(file) == bool(pasted.strip()):
                     raise ToolstepError(

@@ -6,6 +6,7 @@ import streamlit as st
 
 from toolstep.core.settings import shared_host
 from toolstep.store.runs import Store, Summary
+from toolstep.ui.address import keep_in_address
 from toolstep.ui.labels import clipped
 from toolstep.ui.words import plain, t
 
@@ -35,10 +36,12 @@ def show_list(store: Store) -> str | None:
     if offset and not rows:
         _turn_to(0)
         st.rerun()
+    st.session_state.setdefault("runs_selected", st.query_params.get("run"))
     # The choice is kept, so that a capture that arrives does not take the place of the preview.
     if rows and not st.session_state.get("runs_selected"):
         select(rows[0].id)
     selected: str | None = st.session_state.get("runs_selected")
+    keep_in_address(run=selected)
     with st.container(gap="xxsmall", key="runs-list"):
         for row in rows[:PAGE]:
             _show_row(row, row.id == selected)

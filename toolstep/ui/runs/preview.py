@@ -10,9 +10,9 @@ from toolstep.core.wire import parsed
 from toolstep.store.runs import Store
 from toolstep.ui import session
 from toolstep.ui.blocks import show_json
+from toolstep.ui.errors import toasting
 from toolstep.ui.labels import clipped
 from toolstep.ui.provider import provider_label
-from toolstep.ui.run.controls import toasting
 from toolstep.ui.run.transcript import show_transcript
 from toolstep.ui.run.wire import show_repair
 from toolstep.ui.runs.downloads import show_downloads
@@ -25,7 +25,7 @@ def show_run(store: Store, run_id: str) -> None:
     try:
         run = _current(store, run_id)
     except ToolstepError:
-        if not store.is_taken(run_id):  # It was deleted or pruned meanwhile.
+        if run_id not in {row.id for row in store.summaries(run_id)}:  # Gone, or never theirs.
             select(None)
             st.rerun()
         _show_delete(store, run_id)

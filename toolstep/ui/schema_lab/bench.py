@@ -6,8 +6,10 @@ from toolstep.core import settings
 from toolstep.core.profiles import PROFILES
 from toolstep.toolbox.pasted import LAB, load_pasted
 from toolstep.toolbox.tool import Catalog, Tool
-from toolstep.ui.blocks import errors_shown, show_diff, show_json
+from toolstep.ui.blocks import show_diff, show_json
 from toolstep.ui.catalog import catalog as page_catalog
+from toolstep.ui.errors import errors_shown
+from toolstep.ui.folds import named_tabs
 from toolstep.ui.schema_lab import parts
 from toolstep.ui.schema_lab.examples import EXAMPLES
 from toolstep.ui.schema_lab.own_tools import save_python, use_in_playground
@@ -23,9 +25,10 @@ def rules_sidebar() -> Rules:
         [name for name in PROFILES if name != "simulator"],
         format_func=lambda name: PROFILES[name].label,
         key="lab_provider",
+        persist_state="session",
     )
     about = t("As bind_tools(strict=True) sends it.", "即 bind_tools(strict=True) 发送的 schema。")
-    strict = st.sidebar.toggle("strict", key="lab_strict", help=about)
+    strict = st.sidebar.toggle("strict", key="lab_strict", help=about, persist_state="session")
     return Rules(PROFILES[provider], settings.configured_url(provider), strict)
 
 
@@ -63,8 +66,11 @@ def workbench(rules: Rules) -> None:
         if tool:
             parts.show_lint(tool, catalog, rules)
     if name:
-        titles = [t("Five styles", "五种定义方式"), t("Call it directly", "直接调用")]
-        styles, call = st.tabs(titles)
+        titles = {
+            "styles": t("Five styles", "五种定义方式"),
+            "call": t("Call it directly", "直接调用"),
+        }
+        styles, call = named_tabs("lab_view", titles).values()
         with styles:
             parts.styles(code, "lab", name, rules=rules)
         with call:

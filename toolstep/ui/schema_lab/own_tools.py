@@ -8,8 +8,9 @@ from toolstep.core.text import Text
 from toolstep.toolbox import saved
 from toolstep.toolbox.saved import Saved
 from toolstep.toolbox.tool import Catalog
-from toolstep.ui.blocks import errors_shown, show_json
+from toolstep.ui.blocks import show_json
 from toolstep.ui.catalog import catalog
+from toolstep.ui.errors import errors_shown, toasting
 from toolstep.ui.schema_lab import parts
 from toolstep.ui.schema_lab.call_form import call_tool
 from toolstep.ui.words import plain, say, t
@@ -67,18 +68,18 @@ def _add() -> None:
     with st.form(f"own_{kind}", border=False):
         if kind == "pasted":
             label = t("Python. Only its definitions run.", "Python 代码（只会执行其中的定义）")
-            text = st.text_area(label, height=200)
+            text = st.text_area(label, height=200, key=f"own_{kind}_text")
         elif kind == "json":
             label = t(
                 "A request, its tools array, or one tool. You type the results in the playground.",
                 "完整请求、tools 数组或单个工具。工具的结果由你在演练场中手动输入。",
             )
-            text = st.text_area(label, height=200)
+            text = st.text_area(label, height=200, key=f"own_{kind}_text")
         else:
             label = t(
                 "A command to run, or a streamable HTTP URL", "启动命令，或 streamable HTTP 地址"
             )
-            text = st.text_input(label, placeholder="python server.py")
+            text = st.text_input(label, placeholder="python server.py", key="own_mcp_text")
         if st.form_submit_button(t("Add", "添加"), type="primary"):
             with errors_shown(), st.spinner(t("Loading…", "正在加载…")):
                 if kind == "pasted":
@@ -117,12 +118,14 @@ def _entry(entry: Saved) -> None:
                 )
             with st.popover(t("Remove", "删除")):
                 label = t("Remove for good", "确认删除")
-                st.button(label, key=f"remove-{key}", on_click=saved.remove, args=(entry,))
+                st.button(
+                    label, key=f"remove-{key}", on_click=toasting(saved.remove), args=(entry,)
+                )
 
 
 def _edit(entry: Saved) -> None:
     st.session_state.lab_code = entry.text
-    st.session_state.lab_tab = t("Schema lab", "Schema 实验室")
+    st.session_state.lab_tab = "lab"
 
 
 def _inspect(everything: Catalog, rules: parts.Rules) -> None:

@@ -12,7 +12,8 @@ from toolstep.toolbox.pasted import load_pasted, style_columns
 from toolstep.toolbox.schemas import strict_schema
 from toolstep.toolbox.tokens import estimate_tokens
 from toolstep.toolbox.tool import Catalog, Tool
-from toolstep.ui.blocks import errors_shown, show_code, show_findings
+from toolstep.ui.blocks import show_code, show_findings
+from toolstep.ui.errors import errors_shown
 from toolstep.ui.schema_lab.call_form import call_tool
 from toolstep.ui.words import plain, say, t
 
@@ -39,7 +40,7 @@ def names_in(catalog: Catalog) -> list[str]:
 
 def token_cost(schema: Json) -> str:
     tokens = estimate_tokens(schema)
-    return t(f"About {tokens} tokens (an estimate)", f"约 {tokens} token（估算）")
+    return t(f"About {tokens} tokens (an estimate)", f"约 {tokens} tokens（估算）")
 
 
 def show_problems(catalog: Catalog, *, with_file: bool = False) -> None:

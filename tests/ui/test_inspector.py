@@ -1,0 +1,33 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tests.support import ROOT
+from toolstep.export.importing import import_text
+from toolstep.store.runs import Store
+
+QUESTION = '{"role": "user", "content": "hi"}'
+TABS = ("schemas", "request", "response", "objects", "prompt", "timeline", "share")
+
+
+@pytest.mark.parametrize(
+    ("message", "fields"),
+    [
+        ('{"role": "tool", "content": 5}', '"tool_choice": "absent"'),
+        ('{"role": "robot", "content": [{"type": "image_url"}]}', '"tool_choice": {"type": 1}'),
+        ('{"content": null}', '"tools": [{}, {"type": "function", "function": {"name": 3}}]'),
+        ('{"role": "assistant", "tool_calls": [{}, 1, {"function": {"arguments": {}}}]}', '"n": 2'),
+        ('{"role": "assistant", "tool_calls": "x", "reasoning_content": 1}', '"thinking": "yes"'),
+        ('{"role": "user"}', '"tools": [{"function": {"name": "a"}}, {"function": {"name": "a"}}]'),
+        ('{"role": "system", "content": {}}', '"stream": "no", "reasoning_effort": 7, "model": 1'),
+    ],
+)
+def test_every_tab_draws_an_imported_request_whatever_its_faults(message, fields):
+    text = f'{{"messages": [{QUESTION}, {message}], {fields}}}'
+    page = AppTest.from_file(ROOT / "pages" / "playground.py", default_timeout=60)
+    page.session_state.run = import_text(Store.at_home(), text).run.id
+    page.session_state.more = page.session_state.faults = True
+    for number, name in enumerate(TABS):
+        page.session_state.tab = name
+        page.run()
+        assert [error.message for error in page.exception] == []
+        assert page.tabs[number].children

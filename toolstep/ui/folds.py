@@ -1,0 +1,41 @@
+"""Tabs and expanders that stay as they are when the language changes.
+
+Streamlit knows them by their titles, so what is open is kept apart, under a name.
+"""
+
+from collections.abc import Mapping, MutableMapping
+from typing import Any
+
+import streamlit as st
+from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
+from streamlit.elements.lib.mutable_tab_container import TabContainer
+
+from toolstep.ui.words import language
+
+
+def named_tabs(
+    key: str,
+    titles: Mapping[str, str],
+    *,
+    first: str = "",
+    state: MutableMapping[Any, Any] = st.session_state,
+) -> dict[str, TabContainer]:
+    """`state[key]` names the open tab. With `st.query_params` for `state`, a link can too."""
+    names = {title: name for name, title in titles.items()}
+    widget = f"{key}-{language()}"
+    title = titles.get(state.get(key, first), next(iter(names)))
+    if st.session_state.get(widget) != title:
+        st.session_state[widget] = title
+
+    def remember() -> None:
+        state[key] = names[st.session_state[widget]]
+
+    return dict(zip(titles, st.tabs(list(names), key=widget, on_change=remember), strict=True))
+
+
+def named_expander(key: str, title: str) -> ExpanderContainer:
+    widget = f"{key}-{language()}"
+    st.session_state.setdefault(widget, st.session_state.get(key, False))
+    expander = st.expander(title, key=widget, on_change="rerun")
+    st.session_state[key] = expander.open
+    return expander
