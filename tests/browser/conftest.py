@@ -13,7 +13,8 @@ from tests.support import running_app
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="session")
+# Playwright holds an event loop, in which other packages' tests could not call asyncio.run.
+@pytest.fixture(scope="module")
 def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)

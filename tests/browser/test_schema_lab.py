@@ -1,7 +1,11 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.playground import choose, tab
 from tests.support import running_app
+from toolstep.ui.schema_lab.examples import EXAMPLES
 
 TIDES = '''from langchain_core.tools import tool
 from absent_package import Chat
@@ -67,6 +71,19 @@ def test_a_tool_is_called_from_a_form(visit, lab):
     page.get_by_role("textbox", name="name").fill("张三")
     call.click()
     expect(shown(page, '"content": "张三: a table for 2"')).to_be_visible()
+
+
+def test_a_click_before_the_editor_has_loaded_does_not_empty_it(visit, lab):
+    page, held = visit("about:blank"), []
+    page.route("**/TextArea.*.js", lambda route: held.append(route))
+    page.goto(lab)
+    for name in ("Call it directly", "Five styles"):
+        tab(page, name)
+    (script,) = held
+    script.continue_()
+    expect(page.get_by_label("Python", exact=True)).to_have_value(EXAMPLES[0].code)
+    choose(page, "Start from", "A Pydantic alias")
+    expect(page.get_by_label("Python", exact=True)).to_have_value(re.compile("class Trip"))
 
 
 def test_tool_json_is_added_and_removed(visit, lab):

@@ -1,5 +1,7 @@
 """The editor, and beside it what the code turns into."""
 
+from uuid import uuid4
+
 import streamlit as st
 
 from toolstep.core import settings
@@ -107,18 +109,22 @@ def _editor(code: str) -> None:
         st.code(code, "python", line_numbers=True, height=HEIGHT)
         return
 
+    # New code gets a new box. A value pushed into a box that the browser has yet to draw is lost,
+    # and the empty box would then pass for an edit.
+    key = st.session_state.setdefault("lab_editor_key", "lab_editor")
+    if st.session_state.get(key, code) != code:
+        key = st.session_state.lab_editor_key = f"lab_editor-{uuid4()}"
+
     def edited() -> None:
         before, after = st.session_state.get("lab_edit", ("", ""))
         # A slip of syntax on the way does not lose the schema to compare with.
         if after != code or load_pasted(code).tools:
             before = code
-        st.session_state.lab_code = st.session_state.lab_editor
-        st.session_state.lab_edit = before, st.session_state.lab_editor
+        typed = st.session_state[key]
+        st.session_state.update(lab_code=typed, lab_edit=(before, typed))
 
-    if st.session_state.get("lab_editor") != code:  # Setting it always would wipe unsent typing.
-        st.session_state.lab_editor = code
     st.text_area(
-        "Python", key="lab_editor", on_change=edited, height=HEIGHT, label_visibility="collapsed"
+        "Python", code, key=key, on_change=edited, height=HEIGHT, label_visibility="collapsed"
     )
 
 
