@@ -72,6 +72,7 @@ def test_thinking_with_a_forced_choice_is_warned_of_refused_and_fixed_in_a_click
     ask(page, TWO_CITIES)
     press(page, "run")
     expect(transcript(page)).to_contain_text("HTTP 400")
+    expect(transcript(page)).to_contain_text("simulated")
     click(page, "Turn thinking off")
     press(page, "run")
     expect(transcript(page)).to_contain_text("Next: ask another question")

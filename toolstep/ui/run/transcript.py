@@ -9,7 +9,16 @@ from streamlit.delta_generator import DeltaGenerator
 from toolstep.core.branch import Branch
 from toolstep.core.outcome import EXPLANATIONS
 from toolstep.core.setup import Setup
-from toolstep.core.steps import Exchange, Failure, Message, Settings, Step, ToolResult, role_of
+from toolstep.core.steps import (
+    Exchange,
+    Failure,
+    Message,
+    Settings,
+    Step,
+    ToolResult,
+    capture_of,
+    role_of,
+)
 from toolstep.core.wire import Json, as_text, calls_of, content_of, reasoning_of
 from toolstep.ui.blocks import head_of, show_code
 from toolstep.ui.labels import clipped, duration, label, value_of
@@ -147,7 +156,7 @@ def _badges(item: Placed) -> str:
     outcome = step.outcome if isinstance(step, ToolResult) else ""
     reply = step if isinstance(step, Exchange) else None
     badges = [
-        ("gray", t("simulated", "模拟"), reply and item.setup.provider == "simulator"),
+        ("gray", t("simulated", "模拟"), capture_of(step) and item.setup.provider == "simulator"),
         ("violet", t("edited", "已修改"), step.edited and outcome != "denied"),
         ("violet", t("denied", "已拒绝"), outcome == "denied"),
         ("orange", t("injected", "注入的故障"), step.injected),
