@@ -7,7 +7,7 @@ from langchain_core.tools import tool
 def tool1(a: str, b: str, c: str) -> str:
     """Does a thing. 处理一下。"""
     # Anti-pattern: nothing says that this finds flights.
-    return f"{a} → {b}, {c}: TS101 at 08:30 (sample data)"
+    return f"{a} → {b}, {c}: TS101 at 08:30 (sample 示例数据)"
 
 
 @tool

@@ -19,5 +19,5 @@ def search_flights(
     return (
         f"{origin} → {destination}, {date}: "
         "TS101 at 08:30 for 980 CNY, "
-        "TS205 at 17:45 for 760 CNY (sample data)"
+        "TS205 at 17:45 for 760 CNY (sample 示例数据)"
     )

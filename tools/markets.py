@@ -42,7 +42,7 @@ def get_stock_price(
         return _not_found(company)
     drift = {"today": 1.0, "week": 0.98, "month": 0.95}
     price = f"{found[0] * drift[timeframe]:.2f} USD"
-    return f"{company}, {timeframe}: {price} (sample data)"
+    return f"{company}, {timeframe}: {price} (sample 示例数据)"
 
 
 @tool(parse_docstring=True)
@@ -54,7 +54,7 @@ def search_news(company: str) -> str:
     """
     if not (found := _company(company)):
         return _not_found(company)
-    return f"{company} {found[1]}. (sample data)"
+    return f"{company} {found[1]}. (sample 示例数据)"
 
 
 @tool
@@ -63,5 +63,5 @@ def get_news() -> str:
     return (
         "1. A night train line opens. 夜间列车开通。\n"
         "2. The tea harvest starts early. 春茶提前开采。\n"
-        "(sample data)"
+        "(sample 示例数据)"
     )

@@ -40,4 +40,4 @@ def search_products(
         and (max_price is None or price <= max_price)
     ]
     listing = "; ".join(found) or f"No match for {query}"
-    return f"{listing} (sample data)"
+    return f"{listing} (sample 示例数据)"

@@ -21,6 +21,6 @@ def get_user_info(user_id: str) -> str:
     user = SAMPLE_USERS.get(user_id, missing)
     # Without ensure_ascii=False, Chinese becomes escapes.
     return json.dumps(
-        user | {"note": "sample data"},
+        user | {"note": "sample 示例数据"},
         ensure_ascii=False,
     )

@@ -27,7 +27,7 @@ def _weather(city: str, unit: str = "celsius") -> str:
             heat = f"{degrees} °C"
             if unit == "fahrenheit":
                 heat = f"{degrees * 1.8 + 32:.0f} °F"
-            return f"{city}: {sky}, {heat} (sample data)"
+            return f"{city}: {sky}, {heat} (sample 示例数据)"
     known = ", ".join(row[0] for row in SAMPLE_WEATHER)
     return f"No sample data for {city}. Try: {known}."
 

@@ -13,4 +13,4 @@ async def async_search(query: str) -> str:
         query: What to search for. 搜索关键词。
     """
     await asyncio.sleep(0.2)  # Stands in for the network.
-    return f"3 pages mention {query}. (sample data)"
+    return f"3 pages mention {query}. (sample 示例数据)"

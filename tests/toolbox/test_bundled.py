@@ -19,7 +19,7 @@ CALLS = [
     ("get_time", {"city": "东京"}, "Asia/Tokyo"),
     ("get_stock_price", {"company": "苹果公司", "timeframe": "week"}, "186.20"),
     ("search_news", {"company": "Initech"}, "not found"),
-    ("get_news", {}, "sample data"),
+    ("get_news", {}, "sample 示例数据"),
     ("search_products", {"query": "耳机", "max_price": 100}, "99 CNY (sample"),
     ("add", {"a": 0.1, "b": 0.2}, "0.3"),
     ("calculator", {"operation": "multiply", "a": 12345, "b": 6789}, "83810205"),

@@ -30,6 +30,8 @@ _LAYOUT = """
 [data-testid="stChatMessage"] [data-testid="stVerticalBlock"] { gap: 0.5rem; }
 [data-testid="stStatusWidget"] { margin-right: 2.5rem; }
 [data-testid="stStatusWidget"] button { display: none; } /* It stops the drawing, not the run. */
+[data-testid="stChatMessage"] { container-type: inline-size; }
+@container (max-width: 20rem) { [data-testid^="stChatMessageAvatar"] { display: none; } }
 .st-key-presenter { position: fixed; top: 0.65rem; right: 4rem; z-index: 999999; }
 """
 _PRESENTER = """

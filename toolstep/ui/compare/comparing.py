@@ -103,7 +103,10 @@ def _ask(kits: Mapping[Text, Kit]) -> None:
         )
         st.caption(plain(quote))
     if clicked:
-        st.session_state.compared = start_columns(session.store(), question, kits)
+        store = session.store()
+        st.session_state.compared = start_columns(store, question, kits)
+        for column in st.session_state.compared:  # Or they would all look alike on the Runs page.
+            store.rename(column.runner.run.id, f"{say(column.label)} · {column.runner.run.title}")
         st.rerun()
 
 
