@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-ALL = ("loop", "page", "memory", "classroom", "doctor", "schemas", "store", "proxy", "evaluation")
+ALL = (
+    "loop",
+    "page",
+    "memory",
+    "classroom",
+    "doctor",
+    "schemas",
+    "store",
+    "proxy",
+    "evaluation",
+    "tour",
+)
 
 failed = False
 for name in sys.argv[1:] or ALL:
