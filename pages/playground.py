@@ -10,6 +10,7 @@ from toolstep.ui.playground.sidebar import show_sidebar
 from toolstep.ui.playground.start import show_start
 from toolstep.ui.playground.state import current_run, load_tools
 from toolstep.ui.run.controls import follow
+from toolstep.ui.run.transcript import is_reading_back
 from toolstep.ui.stage import pane
 from toolstep.ui.startup import prepare_clients
 
@@ -25,7 +26,7 @@ if runner is None:
 else:
     upcoming = branch.under(session.kit().setup)
     left, right = st.columns([11, 9], gap="medium")
-    with left, pane("transcript", autoscroll=True):
+    with left, pane("transcript", autoscroll=not is_reading_back(branch, "chat")):
         show_conversation(runner, branch, upcoming, busy=busy)
         arriving = st.empty()
     with right, pane("inspector"):

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from tests.browser.playground import (
     INSPECTOR_TABS,
     ask,
-    button,
     click,
     control,
     download,
@@ -144,12 +143,11 @@ def test_earlier_steps_appear_where_the_reader_is(app, visit):
     ask(page, "What's the weather in Rome?")
     press(page, "run")
     says(page, "Stopped at the cap")
-    transcript(page).hover()
-    page.mouse.wheel(0, -5000)
-    expect(button(page, "Show earlier")).to_be_in_viewport()
     click(page, "Show earlier")
     says(page, "What's the weather in Rome?")
     expect(page.get_by_text("Stopped at the cap")).not_to_be_in_viewport()
+    press(page, "back")
+    expect(page.get_by_text("Next:")).to_be_in_viewport()
 
 
 def test_a_forced_choice_with_no_tool_is_said_to_do_nothing(app, visit):

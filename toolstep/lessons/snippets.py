@@ -90,7 +90,7 @@ def _model_names(kit: Kit) -> dict[str, object]:
         sent.append(loads(request.read()))
         return Tap(endpoint, route_to(endpoint, kit.setup)).send(request)
 
-    options = model_options(kit.setup.model, endpoint.base_url) | {
+    options: dict[str, Any] = model_options(kit.setup.model, endpoint.base_url) | {
         "extra_body": option_fields(Branch().under(kit.setup)),
         "http_client": httpx2.Client(transport=httpx2.MockTransport(send)),
     }

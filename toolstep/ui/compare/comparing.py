@@ -148,7 +148,7 @@ def _show_saved(references: Sequence[str]) -> None:
 def _saved_branches() -> dict[str, str]:
     store, options = session.store(), {}
     for summary in store.summaries(limit=30):
-        name = f"{clipped(summary.title, 40)} · {summary.id[:6]}"
+        name = f"{clipped(summary.title, 70)} · {summary.id[:6]}"
         with suppress(ToolstepError):  # One damaged run must not hide the others.
             leaves = store.load(summary.id).leaves()
             for number, leaf in enumerate(leaves, 1):

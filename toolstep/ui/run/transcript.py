@@ -66,7 +66,7 @@ def show_transcript(branch: Branch, key: str, buttons: Buttons | None = None) ->
             type="tertiary",
             icon=":material/expand_less:",
             on_click=st.session_state.update,
-            args=({window: shown + 5 * WINDOW},),
+            args=({window: shown + 5 * WINDOW, f"{key}-read-back-at": branch.tip},),
         )
     bubble: DeltaGenerator | None = None
     for item in steps[hidden:]:
@@ -85,6 +85,11 @@ def show_transcript(branch: Branch, key: str, buttons: Buttons | None = None) ->
 
 def show_reasoning(text: str) -> None:
     st.expander(t("Thinking", "思考内容"), expanded=True, type="compact").text(text)
+
+
+def is_reading_back(branch: Branch, key: str) -> bool:
+    """Whether the user asked for earlier steps, and the run has not moved since."""
+    return st.session_state.get(f"{key}-read-back-at") == branch.tip
 
 
 def show_reply(message: Json, key: str, fresh_ids: tuple[str, ...] = ()) -> None:
