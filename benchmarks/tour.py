@@ -25,7 +25,7 @@ def commands(folder: Path, tools: Path, messages: int) -> dict[str, float]:
     request.write_text(dumps(body), "utf-8")
     rows = (f"Look up item {n} in warehouse 0,lookup_0" for n in range(messages // 10))
     suite.write_text("\n".join(["question,expected", *rows]), "utf-8")
-    offline = ["--tools-file", tools, "--provider", "simulator"]
+    offline: list[str | Path] = ["--tools-file", tools, "--provider", "simulator"]
     lines: dict[str, list[str | Path]] = {
         "run": ["run", 'Look up "tea" in warehouse 0', *offline],
         "doctor": ["doctor", request],

@@ -26,7 +26,9 @@ if runner is None:
 else:
     upcoming = branch.under(session.kit().setup)
     left, right = st.columns([11, 9], gap="medium")
-    with left, pane("transcript", autoscroll=not is_reading_back(branch, "chat")):
+    following = not is_reading_back(branch, "chat")
+    # A new key makes a new pane, which forgets that the user had scrolled away from the end.
+    with left.container(key=f"following-{following}"), pane("transcript", autoscroll=following):
         show_conversation(runner, branch, upcoming, busy=busy)
         arriving = st.empty()
     with right, pane("inspector"):
