@@ -3,7 +3,7 @@
 import argparse
 from urllib.parse import urlsplit
 
-from toolstep.cli.serve import serve
+from toolstep.cli.serve import add_port, serve
 from toolstep.cli.terminal import note, say, t
 from toolstep.core.guard import is_loopback
 from toolstep.core.profiles import profile_named
@@ -19,12 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="URL",
         help=t("the provider's base URL, or simulator", "服务商的 Base URL，或 simulator"),
     )
-    parser.add_argument(
-        "--port",
-        type=int,
-        default=8700,
-        help=t("the port on 127.0.0.1 (default: 8700)", "监听 127.0.0.1 的哪个端口（默认 8700）"),
-    )
+    add_port(parser, 8700)
     parser.add_argument(
         "--provider",
         metavar="P",

@@ -122,7 +122,7 @@ def _tell(step: Step) -> None:
             note(t("Thinking: ", "思考：") + reasoning)
         for call in calls_of(step.message):
             note(f"→ {call.name}({call.arguments})")
-        if step.finish_reason in {"length", "content_filter"}:
+        if step.cut_off:
             note(t("The reply was cut off: ", "回复被截断：") + step.finish_reason)
     elif isinstance(step, ToolResult):
         note(f"← {step.call.name}: {step.content[:500]}")

@@ -1,6 +1,7 @@
 """Running one of toolstep's HTTP servers on this machine."""
 
 import socket
+from argparse import ArgumentParser
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -8,6 +9,14 @@ from starlette.types import ASGIApp
 from toolstep.cli.terminal import note, t
 from toolstep.core.guard import Guard
 from toolstep.core.text import ToolstepError
+
+
+def add_port(parser: ArgumentParser, default: int) -> None:
+    about = t(
+        f"the port on 127.0.0.1 (default: {default})",
+        f"监听 127.0.0.1 的哪个端口（默认 {default}）",
+    )
+    parser.add_argument("--port", type=int, default=default, help=about)
 
 
 def serve(app: ASGIApp, port: int) -> None:

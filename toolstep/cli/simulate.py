@@ -2,18 +2,13 @@
 
 import argparse
 
-from toolstep.cli.serve import serve
+from toolstep.cli.serve import add_port, serve
 from toolstep.cli.terminal import note, t
 from toolstep.simulator.server import create_app
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--port",
-        type=int,
-        default=8600,
-        help=t("the port on 127.0.0.1 (default: 8600)", "监听 127.0.0.1 的哪个端口（默认 8600）"),
-    )
+    add_port(parser, 8600)
     parser.add_argument(
         "--remember-ids",
         action="store_true",

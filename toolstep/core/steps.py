@@ -98,6 +98,11 @@ class Exchange(_Step):
     langchain: Json | None = None
     """The AIMessage that a LangChain class made of the reply, as `message_to_dict` writes it."""
 
+    @property
+    def cut_off(self) -> bool:
+        """Whether the provider ended the reply before the model did."""
+        return self.finish_reason in {"length", "content_filter"}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolResult(_Step):

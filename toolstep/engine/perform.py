@@ -108,5 +108,5 @@ def _bad_call(reason: str) -> Outcome:
 def _was_cut_off(call: ToolCall, branch: Branch) -> bool:
     """Empty arguments otherwise mean none, and would run a tool on its defaults."""
     reply = branch.last_reply
-    cut = isinstance(reply, Exchange) and reply.finish_reason in {"length", "content_filter"}
+    cut = isinstance(reply, Exchange) and reply.cut_off
     return bool(cut and reply and call == calls_of(reply.message)[-1] and call.parsed() is None)

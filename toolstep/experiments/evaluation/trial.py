@@ -36,7 +36,7 @@ def judged(slot: Slot, step: Exchange | Failure, case: Case, setup: Setup) -> Tr
         status = step.capture.status if step.capture else 0
         said = f"HTTP {status} " * (status >= 300) + step.detail
         return Trial(slot=slot, error=step.cause, content=said)
-    if step.finish_reason in {"length", "content_filter"}:  # The pick may be in what was cut.
+    if step.cut_off:  # The pick may be in what was cut.
         said = f"finish_reason: {step.finish_reason}"
         return Trial(slot=slot, error="broken_reply", content=said, usage=step.usage)
     calls = calls_of(step.message)

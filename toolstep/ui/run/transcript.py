@@ -169,7 +169,7 @@ def _badges(item: Placed) -> str:
         (
             "orange",
             t("cut off", "被截断"),
-            reply and reply.finish_reason in {"length", "content_filter"},
+            reply and reply.cut_off,
         ),
         ("blue", t("repaired", "已修复"), reply and reply.capture.original),
     ]
