@@ -52,7 +52,7 @@ def default_provider() -> str:
     if configured_key("deepseek"):
         return "deepseek"
     if not shared_host() and (slip := why_unset(key_variable("deepseek"))):
-        raise ToolstepError(slip.en, slip.zh)
+        raise ToolstepError.of(slip)
     return "simulator"
 
 
@@ -105,7 +105,7 @@ def endpoint_for(provider: str, typed_url: str = "", typed_key: str = "") -> End
     if not typed_url and not _url_setting(provider):
         for name in url_variables(provider):  # A mistyped address must not send the key elsewhere.
             if slip := why_unset(name, likeness=1):
-                raise ToolstepError(slip.en, slip.zh)
+                raise ToolstepError.of(slip)
     check_address(url)
     key = typed_key.strip() or (configured_key(provider) if url == configured else "")
     learn_typed_key(key)

@@ -54,4 +54,4 @@ def decode(data: bytes, name: str) -> str:
         )
         if name.lower().endswith(".csv"):
             why += Text('In Excel, choose "CSV UTF-8".', "在 Excel 中请选择“CSV UTF-8”。")
-        raise ToolstepError(why.en, why.zh) from error
+        raise ToolstepError.of(why) from error

@@ -1,7 +1,7 @@
 """Words for people. Each is written in both languages at the place that uses it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 Language = Literal["en", "zh"]
 
@@ -36,3 +36,7 @@ class ToolstepError(Exception):
     def __init__(self, en: str, zh: str) -> None:
         super().__init__(en)
         self.text = Text(en, zh)
+
+    @classmethod
+    def of(cls, text: Text) -> Self:
+        return cls(text.en, text.zh)

@@ -8,12 +8,16 @@ from pathlib import Path
 
 from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_random
 
+from toolstep.core.config import home
 from toolstep.core.text import ToolstepError
 
 _PATIENCE = 15
 """Seconds to wait for another process's lock."""
 _OWN_FILES = ("runs.db*", "evaluations.db*", "proxy-*.db*", "tools/[0-9]*")
 """What earlier releases left readable to everyone. The folder may hold other people's files too."""
+
+_opened: dict[Path, "Database"] = {}
+_opening = threading.Lock()
 
 
 class Database:
@@ -30,6 +34,15 @@ class Database:
                 path or ":memory:", timeout=_PATIENCE, isolation_level=None, check_same_thread=False
             )
         self._migrate(migrations)
+
+    @staticmethod
+    def at_home(name: str, migrations: Sequence[Sequence[str]]) -> "Database":
+        """Return the connection to a file in the data folder. The whole process shares it."""
+        path = home() / name
+        with _opening:
+            if path not in _opened:
+                _opened[path] = Database(path, migrations)
+            return _opened[path]
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:

@@ -1,14 +1,10 @@
 """Saved runs, and the claims that keep an action from being performed twice."""
 
 import sqlite3
-import threading
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
 
-from toolstep.core.config import home
 from toolstep.core.json import as_list, dumps, loads
 from toolstep.core.redact import redact
 from toolstep.core.run import Origin, Run
@@ -71,8 +67,6 @@ MIGRATIONS = [
     ),
 ]
 
-_opening = threading.Lock()
-
 
 @dataclass(frozen=True, slots=True)
 class Summary:
@@ -93,8 +87,7 @@ class Store:
 
     @staticmethod
     def at_home(owner: str = "") -> "Store":
-        with _opening:  # Tabs share a runner only if they share the database.
-            return Store(_database(home() / "runs.db"), owner)
+        return Store(Database.at_home("runs.db", MIGRATIONS), owner)
 
     @staticmethod
     def in_memory() -> "Store":
@@ -256,11 +249,6 @@ class Store:
             where = " WHERE id = ? AND owner = ?"
             if not db.execute(statement + where, (*values, run_id, self.owner)).rowcount:
                 raise _no_such_run(run_id)
-
-
-@cache
-def _database(path: Path) -> Database:
-    return Database(path, MIGRATIONS)
 
 
 def _words(step: Step) -> str:

@@ -119,7 +119,7 @@ def add_json(text: str) -> Saved:
     limits.INPUT.check(text)
     catalog = load_json(text, "JSON")
     if catalog.problems:
-        raise ToolstepError(catalog.problems[0].text.en, catalog.problems[0].text.zh)
+        raise ToolstepError.of(catalog.problems[0].text)
     text = _storable(dumps([tool.spec.schema for tool in catalog.tools.values()], indent=2))
     return save(NewEntry(".json", text, _names(load_json(text, "JSON"))))
 
@@ -240,7 +240,7 @@ def _names(catalog: Catalog) -> tuple[str, ...]:
     if not catalog.tools:
         none = Text("There is no tool in it.", "其中没有找到工具。")
         reason = catalog.problems[0].text if catalog.problems else none
-        raise ToolstepError(reason.en, reason.zh)
+        raise ToolstepError.of(reason)
     return tuple(catalog.tools)
 
 

@@ -96,7 +96,7 @@ class Evaluator:
             self._scored += not trial.error
             self._errors_in_a_row = in_a_row = self._errors_in_a_row + 1 if trial.error else 0
         if reason := _reason_to_stop(trial, in_a_row):
-            batch.stop(ToolstepError(reason.en, reason.zh))
+            batch.stop(ToolstepError.of(reason))
         return self.evaluation.trials[slot]
 
     def _ask(self, slot: Slot) -> Exchange | Failure:

@@ -3,14 +3,11 @@
 import time
 import zlib
 from dataclasses import dataclass, field, replace
-from functools import cache
-from pathlib import Path
 from typing import Annotated, TypeVar
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from toolstep.clients.send import preview
-from toolstep.core.config import home
 from toolstep.core.delta import Delta
 from toolstep.core.json import Json, dumps
 from toolstep.core.redact import redact
@@ -82,7 +79,7 @@ class Evaluations:
 
     @staticmethod
     def at_home(owner: str = "") -> "Evaluations":
-        return Evaluations(_open(home() / "evaluations.db"), owner)
+        return Evaluations(Database.at_home("evaluations.db", MIGRATIONS), owner)
 
     def next_for(self, plan: Plan) -> Evaluation:
         """Return the latest evaluation of this plan if it was interrupted, or else a new one."""
@@ -201,11 +198,6 @@ def _upgraded(plan: Json) -> Json:
 
 _PLAN: TypeAdapter[Plan] = TypeAdapter(Annotated[Plan, BeforeValidator(_upgraded)])
 _TRIAL = TypeAdapter(Trial)
-
-
-@cache
-def _open(path: Path) -> Database:
-    return Database(path, MIGRATIONS)
 
 
 def _rebased(step: Step, old_base: str, new_base: str) -> Step:

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from toolstep.core.config import home
 from toolstep.core.json import dumps
 from toolstep.core.redact import redact
 from toolstep.core.setup import ToolSpec
@@ -41,7 +38,7 @@ class SavedSuites:
 
     @staticmethod
     def at_home(owner: str = "") -> "SavedSuites":
-        return SavedSuites(_open(home() / "suites.db"), owner)
+        return SavedSuites(Database.at_home("suites.db", MIGRATIONS), owner)
 
     def names(self) -> list[str]:
         """Return the most recently changed first."""
@@ -88,8 +85,3 @@ class SavedSuites:
 
 
 _SUITE = TypeAdapter(SavedSuite)
-
-
-@cache
-def _open(path: Path) -> Database:
-    return Database(path, MIGRATIONS)

@@ -98,7 +98,7 @@ class _Process:
             self._child.stdin.write(pickle.dumps((number, job, arguments)))
             self._child.stdin.flush()
         if self.ended:
-            raise ToolstepError(self.ended.en, self.ended.zh)
+            raise ToolstepError.of(self.ended)
         return self._wait(reply, timeout)
 
     def _wait(self, reply: Future[Any], timeout: float) -> Any:
@@ -110,7 +110,7 @@ class _Process:
                 f"代码运行超过 {timeout:g} 秒，已被终止。请检查是否有死循环。",
             )
             self._stop(_STOPPED_FOR_ANOTHER)
-            raise ToolstepError(reason.en, reason.zh) from None
+            raise ToolstepError.of(reason) from None
 
     def _stop(self, reason: Text) -> None:
         self.ended = self.ended or reason
@@ -129,7 +129,7 @@ class _Process:
                 number, result = pickle.load(self._child.stdout)
                 reply = self._waiting.pop(number)
                 if isinstance(result, Text):
-                    reply.set_exception(ToolstepError(result.en, result.zh))
+                    reply.set_exception(ToolstepError.of(result))
                 else:
                     reply.set_result(result)
         code = self._child.wait()
@@ -138,7 +138,7 @@ class _Process:
             f"代码结束了所在的进程，退出码为 {code}。",
         )
         while self._waiting:
-            self._waiting.popitem()[1].set_exception(ToolstepError(self.ended.en, self.ended.zh))
+            self._waiting.popitem()[1].set_exception(ToolstepError.of(self.ended))
         with suppress(OSError):
             self._child.stdin.close()
 

@@ -135,7 +135,7 @@ def unpack(reply: object, call_id: str) -> tuple[ToolMessage, Json | None]:
             update |= {key: value for key, value in changes.items() if key != "messages"}
     own = [m for m in messages if isinstance(m, ToolMessage) and m.tool_call_id == call_id]
     if not own and not isinstance(reply, ToolMessage):
-        raise ToolstepError(NO_TOOL_MESSAGE.en, NO_TOOL_MESSAGE.zh)
+        raise ToolstepError.of(NO_TOOL_MESSAGE)
     message = (own or messages)[-1]
     if others := [m for m in messages if m is not message]:
         update["messages"] = [{"type": m.type, "content": m.content} for m in others]
