@@ -95,7 +95,7 @@ def _kit(args: Namespace) -> Kit:
         stream=args.stream,
         max_iterations=args.max_iterations,
     )
-    kit = Kit.offering(chosen_tools(args), setup)
+    kit = Kit.offering(chosen_tools(args), setup, language=language())
     choices = ["auto", "none", "required", "any", *kit.tools]
     if args.tool_choice not in choices:
         raise ToolstepError(

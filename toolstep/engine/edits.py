@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from toolstep.core.limits import INPUT, TOOL_RESULT
 from toolstep.core.steps import Message, ToolResult, new_id
-from toolstep.core.text import ToolstepError
+from toolstep.core.text import Language, Text, ToolstepError
 from toolstep.core.wire import CHAT, WIRES, MessageView, ToolCall, WireFormat
 
 
@@ -18,8 +18,11 @@ def supplied(call: ToolCall, content: str) -> ToolResult:
     return ToolResult(call=call, content=content, outcome="supplied", edited=True)
 
 
-def denied(call: ToolCall) -> ToolResult:
-    content = "Error: the user denied this call, so it was not run."
+def denied(call: ToolCall, language: Language = "en") -> ToolResult:
+    why = Text(
+        "the user denied this call, so it was not run.", "用户拒绝了这次调用，因此没有执行。"
+    )
+    content = f"Error: {why[language]}"
     return ToolResult(call=call, content=content, outcome="denied", edited=True)
 
 

@@ -10,6 +10,7 @@ from toolstep.core.branch import Branch
 from toolstep.core.patch import patched, put
 from toolstep.core.setup import FaultKind
 from toolstep.core.steps import Exchange, Failure, Step, ToolResult
+from toolstep.core.text import Language, Text
 from toolstep.core.wire import WIRES, ToolCall, error_body
 from toolstep.toolbox.execute import Outcome
 
@@ -48,18 +49,25 @@ class FaultInjector:
             edits = wire.put_arguments(path, call.arguments.rstrip("} \n") or "{")
         return replace(step, items=patched(step.items, edits), langchain=None, injected=True)
 
-    def failed_tool(self, call: ToolCall, cancel: Event) -> Outcome | None:
+    def failed_tool(self, call: ToolCall, cancel: Event, language: Language) -> Outcome | None:
         """Return the injected failure for this call, if one is due. Each tool is counted apart."""
         calls = [step.call for step in self._injected() if isinstance(step, ToolResult | Failure)]
         spent = sum(earlier is not None and earlier.name == call.name for earlier in calls)
         match self._next(_TOOL, spent):
             case "tool_raises":
-                return Outcome("Error: ConnectionError: the service is unavailable", ok=False)
+                why = Text(
+                    "ConnectionError: the service is unavailable", "ConnectionError: 服务不可用"
+                )
             case "tool_hangs":
                 timeout = self._branch.setup.protection.tool_timeout
                 cancel.wait(timeout)
-                return Outcome(f"Error: the tool did not finish within {timeout:g} s.", ok=False)
-        return None
+                why = Text(
+                    f"the tool did not finish within {timeout:g} s.",
+                    f"工具未能在 {timeout:g} 秒内完成。",
+                )
+            case _:
+                return None
+        return Outcome.failed(why).in_language(language)
 
     def _injected(self) -> Iterator[Step]:
         return (step for step in self._branch.turn if step.injected)

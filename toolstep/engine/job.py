@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from toolstep.core.config import Endpoint, endpoint_for
 from toolstep.core.setup import Setup
 from toolstep.core.steps import Step
-from toolstep.core.text import ToolstepError
+from toolstep.core.text import Language, ToolstepError
 from toolstep.core.wire import ReplyReader
 from toolstep.engine.actions import Work
 from toolstep.toolbox.tool import Tool
@@ -15,17 +15,21 @@ from toolstep.toolbox.tool import Tool
 
 @dataclass(frozen=True, slots=True)
 class Kit:
-    """A setup, with the two things that are never saved: the tools' code and a typed key."""
+    """A setup, with what is never saved: the tools' code, a typed key and the language."""
 
     setup: Setup
     tools: Mapping[str, Tool] = field(default_factory=dict)
     key: str = field(default="", repr=False)
+    language: Language = "en"
+    """Of the errors that toolstep sends to the model as tool results."""
 
     @staticmethod
-    def offering(tools: Iterable[Tool], setup: Setup, key: str = "") -> "Kit":
+    def offering(
+        tools: Iterable[Tool], setup: Setup, key: str = "", language: Language = "en"
+    ) -> "Kit":
         by_name = {tool.name: tool for tool in tools}
         specs = tuple(tool.spec for tool in by_name.values())
-        return Kit(replace(setup, tools=specs), by_name, key)
+        return Kit(replace(setup, tools=specs), by_name, key, language)
 
     def endpoint(self) -> Endpoint:
         """Raises unless the setup has all that a request needs."""

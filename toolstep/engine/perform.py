@@ -11,10 +11,11 @@ from toolstep.clients.transport import Tap, route_to
 from toolstep.core.branch import Branch
 from toolstep.core.json import Json
 from toolstep.core.steps import Exchange, Failure, ToolResult
+from toolstep.core.text import Text
 from toolstep.core.wire import WIRES, ToolCall
 from toolstep.engine.actions import CallModel, Work
 from toolstep.engine.faults import FaultInjector
-from toolstep.engine.job import Job
+from toolstep.engine.job import Job, Kit
 from toolstep.engine.retries import with_retries
 from toolstep.toolbox.execute import Outcome, execute
 
@@ -71,7 +72,7 @@ def _run_tool(call: ToolCall, branch: Branch, job: Job, edited: bool) -> None:
 
     def attempt(is_last: bool) -> ToolResult | Failure:
         started, clock = time.time(), time.perf_counter()
-        injected = injector.failed_tool(call, job.cancel)
+        injected = injector.failed_tool(call, job.cancel, job.kit.language)
         outcome = injected or _outcome(call, branch, job)
         step: ToolResult | Failure
         if outcome.ok:
@@ -96,17 +97,34 @@ def _run_tool(call: ToolCall, branch: Branch, job: Job, edited: bool) -> None:
 
 
 def _outcome(call: ToolCall, branch: Branch, job: Job) -> Outcome:
+    kit = job.kit
+    if refusal := _refusal(call, branch, kit):
+        return Outcome.failed(refusal, bad_call=True).in_language(kit.language)
+    tool = kit.tools[call.name]
+    state = _state(branch) if tool.with_state else None
+    return execute(tool, call, branch.setup.protection.tool_timeout, state, kit.language)
+
+
+def _refusal(call: ToolCall, branch: Branch, kit: Kit) -> Text | None:
+    """Return why the call cannot run at all, if it cannot."""
     offered = [tool.name for tool in branch.setup.tools]
     if call.name not in offered:
-        names = ", ".join(offered) or "none"
-        return _bad_call(f"there is no tool named {call.name!r}. The tools are: {names}.")
-    if call.name not in job.kit.tools:
-        return _bad_call(f"the code of {call.name!r} is not loaded here, so it cannot run.")
+        names = ", ".join(offered)
+        return Text(
+            f"there is no tool named {call.name!r}. The tools are: {names or 'none'}.",
+            f"没有名为 {call.name!r} 的工具。可用的工具：{names or '无'}。",
+        )
+    if call.name not in kit.tools:
+        return Text(
+            f"the code of {call.name!r} is not loaded here, so it cannot run.",
+            f"这里没有加载 {call.name!r} 的代码，因此无法执行。",
+        )
     if _was_cut_off(call, branch):
-        return _bad_call("the reply was cut off before the arguments ended, so nothing was run.")
-    tool = job.kit.tools[call.name]
-    state = _state(branch) if tool.with_state else None
-    return execute(tool, call, branch.setup.protection.tool_timeout, state)
+        return Text(
+            "the reply was cut off before the arguments ended, so nothing was run.",
+            "回复在参数写完之前就被截断了，因此没有执行。",
+        )
+    return None
 
 
 def _state(branch: Branch) -> Json:
@@ -122,10 +140,6 @@ def _state(branch: Branch) -> Json:
             state |= step.update
     # A copy, since the tool may change what it is given.
     return deepcopy(state | {"messages": [langchain_message(step) for step in said]})
-
-
-def _bad_call(reason: str) -> Outcome:
-    return Outcome(f"Error: {reason}", ok=False, bad_call=True)
 
 
 def _was_cut_off(call: ToolCall, branch: Branch) -> bool:

@@ -13,7 +13,7 @@ from toolstep.core.redact import redact
 from toolstep.core.run import Run, title_for
 from toolstep.core.setup import Setup
 from toolstep.core.steps import Cause, Failure, Settings, Step
-from toolstep.core.text import ToolstepError
+from toolstep.core.text import Language, ToolstepError
 from toolstep.engine import edits
 from toolstep.engine.actions import CallModel, RunTools, Work, next_action
 from toolstep.engine.job import Job, Kit, StoppedError
@@ -62,12 +62,15 @@ class Runner:
     def branch(self) -> Branch:
         return self.run.branch()
 
-    def ask(self, question: str, setup: Setup, parent: str | None = None) -> None:
+    def ask(
+        self, question: str, setup: Setup, parent: str | None = None, language: Language = "en"
+    ) -> None:
         """Start a turn. Calls left unanswered are denied, since providers refuse a gap."""
         asked = edits.question(question, setup.wire)
         with self._changed:
             self.stop()
-            self.add([*map(edits.denied, self.run.branch(parent).pending), asked], setup, parent)
+            denials = [edits.denied(call, language) for call in self.run.branch(parent).pending]
+            self.add([*denials, asked], setup, parent)
 
     def add(self, steps: Sequence[Step], setup: Setup, parent: str | None = None) -> None:
         """Save steps that the user wrote, by default at the cursor. Elsewhere, that is a fork."""

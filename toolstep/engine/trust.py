@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from toolstep.core.run import Origin
 from toolstep.core.setup import ToolSpec
+from toolstep.core.text import Language
 from toolstep.core.wire import WIRES
 from toolstep.toolbox.sources.bundled import translations
 from toolstep.toolbox.tool import Tool
@@ -31,6 +32,12 @@ def matching_tools(specs: Iterable[ToolSpec], local: Mapping[str, Tool]) -> dict
     """Return `local`, with each bundled tool in the language that `specs` has it in."""
     offered = (spec for spec in specs if spec.name in local)
     return {**local, **{spec.name: _in_language_of(spec, local[spec.name]) for spec in offered}}
+
+
+def run_language(specs: Iterable[ToolSpec], tools: Mapping[str, Tool], page: Language) -> Language:
+    """Return the language of the bundled tools that a run offers, or `page` if it offers none."""
+    offered = (tools[spec.name] for spec in specs if spec.name in tools and not spec.manual)
+    return next((tool.language for tool in offered if tool.origin == "bundled"), page)
 
 
 def _in_language_of(spec: ToolSpec, tool: Tool) -> Tool:

@@ -34,7 +34,7 @@ def kit_for(prepared: PreparedSetup, chosen: Kit, language: Language) -> Kit:
     usual = chosen.setup.profile.api_for(setup.model) if setup.client == "exact" else "chat"
     setup = setup.changed(api=prepared.api or usual)
     code = prepared.code if isinstance(prepared, Loop) else ""
-    return Kit.offering(_tools(prepared.tools, code, language), setup, chosen.key)
+    return Kit.offering(_tools(prepared.tools, code, language), setup, chosen.key, language)
 
 
 def start_sides(

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from toolstep.core.json import Json, as_object, loads
-from toolstep.core.text import ToolstepError
+from toolstep.core.text import Text, ToolstepError, verbatim
 from toolstep.toolbox.schemas import without_null
 from toolstep.toolbox.tool import properties_of
 
 
-class BadCall(Exception):
+class BadCall(ToolstepError):
     """The arguments do not fit the tool. Its text tells the model what to change."""
 
 
@@ -16,14 +16,23 @@ def parse_arguments(text: str, parameters: Json) -> Json:
     try:
         arguments = loads(text.strip() or "{}")
     except ToolstepError as error:
-        raise BadCall(f"{error} Send the arguments as one complete JSON object.") from error
+        raise BadCall(
+            f"{error.text.en} Send the arguments as one complete JSON object.",
+            f"{error.text.zh}请把参数写成一个完整的 JSON 对象。",
+        ) from error
     if not isinstance(arguments, dict):
-        kinds: dict[type, str] = {str: "a string", list: "an array"}
-        kind = kinds.get(type(arguments), text.strip()[:40])
-        raise BadCall(f"The arguments must be a JSON object, not {kind}.")
+        kinds: dict[type, Text] = {str: Text("a string", "字符串"), list: Text("an array", "数组")}
+        kind = kinds.get(type(arguments), verbatim(text.strip()[:40]))
+        raise BadCall(
+            f"The arguments must be a JSON object, not {kind.en}.",
+            f"参数必须是 JSON 对象，收到的却是：{kind.zh}。",
+        )
     if unknown := list(_unknown(arguments, parameters)):
-        known = ", ".join(properties_of(parameters)) or "no arguments"
-        raise BadCall(f"Unknown argument {', '.join(unknown[:10])}. The tool takes: {known}.")
+        names, known = ", ".join(unknown[:10]), ", ".join(properties_of(parameters))
+        raise BadCall(
+            f"Unknown argument {names}. The tool takes: {known or 'no arguments'}.",
+            f"未知的参数 {names}。这个工具的参数：{known or '无'}。",
+        )
     return arguments
 
 
@@ -58,5 +67,5 @@ def validate(arguments: Json, parameters: Json) -> None:
 
 
 def invalid(faults: list[tuple[str, str]]) -> BadCall:
-    listed = (f"{where}: {what[:300]}" if where else what[:300] for where, what in faults[:10])
-    return BadCall(f"Invalid arguments. {'; '.join(listed)}.")
+    listed = [f"{where}: {what[:300]}" if where else what[:300] for where, what in faults[:10]]
+    return BadCall(f"Invalid arguments. {'; '.join(listed)}.", f"参数无效。{'；'.join(listed)}。")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from toolstep.core import limits
 from toolstep.core.json import Json
-from toolstep.core.text import ToolstepError
+from toolstep.core.text import Language, Text, ToolstepError
 from toolstep.core.wire import ToolCall
 from toolstep.toolbox.arguments import BadCall, parse_arguments
 from toolstep.toolbox.tool import Outcome, Tool
@@ -14,25 +14,29 @@ from toolstep.toolbox.tool import Outcome, Tool
 __all__ = ["Outcome", "execute"]
 
 
-def execute(tool: Tool, call: ToolCall, timeout: float, state: Json | None = None) -> Outcome:
+def execute(
+    tool: Tool, call: ToolCall, timeout: float, state: Json | None = None, language: Language = "en"
+) -> Outcome:
     """Never raises, and may be called from several threads at once. `state` is an agent's."""
 
     def run() -> Outcome:
         arguments = parse_arguments(call.arguments, tool.parameters)
         if tool.runner is None:
-            return Outcome(f"Error: {tool.name} has no code to run.", ok=False)
+            return Outcome.failed(
+                Text(f"{tool.name} has no code to run.", f"{tool.name} 没有可执行的代码。")
+            )
         runner = tool.with_state(state) if tool.with_state and state else tool.runner
         return runner(arguments, call.id or "call", timeout)
 
-    return _fit_to_send(attempt(run))
+    return _fit_to_send(attempt(run).in_language(language), language)
 
 
 def attempt(run: Callable[[], Outcome]) -> Outcome:
     """Return the outcome of `run`, or the exception that it raises as a failed outcome."""
     try:
         return run()
-    except (BadCall, ToolstepError) as error:
-        return Outcome(f"Error: {error}", ok=False, bad_call=isinstance(error, BadCall))
+    except ToolstepError as error:
+        return Outcome.failed(error.text, bad_call=isinstance(error, BadCall))
     except BaseException as error:  # A tool may call sys.exit.
         on_main_thread = threading.current_thread() is threading.main_thread()
         if isinstance(error, KeyboardInterrupt) and on_main_thread:
@@ -51,11 +55,11 @@ def explain(error: BaseException) -> str:
     return f"{type(error).__name__}: {message}".removesuffix(": ")
 
 
-def _fit_to_send(outcome: Outcome) -> Outcome:
+def _fit_to_send(outcome: Outcome, language: Language) -> Outcome:
     try:
         limits.TOOL_RESULT.check(outcome.content)
     except ToolstepError as error:
-        return Outcome(f"Error: {error}", ok=False)
+        return Outcome.failed(error.text).in_language(language)
     content = outcome.content.encode("utf-8", "backslashreplace").decode()
     # The parts would bring back whatever was just taken out of the text.
     parts = outcome.parts if content == outcome.content else None

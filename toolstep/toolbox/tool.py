@@ -1,13 +1,13 @@
 """The toolbox's records: a tool, the outcome of a call, and the catalog that a load gives."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from toolstep.core.findings import Finding
 from toolstep.core.json import Json, as_object
 from toolstep.core.setup import ToolSpec
-from toolstep.core.text import Text
+from toolstep.core.text import Language, Text
 from toolstep.core.wire import CHAT
 
 Origin = Literal["bundled", "file", "pasted", "json", "mcp"]
@@ -16,7 +16,7 @@ Origin = Literal["bundled", "file", "pasted", "json", "mcp"]
 @dataclass(frozen=True, slots=True)
 class Outcome:
     content: str
-    """The tool message's text. An error's is English, for the model."""
+    """The tool message's text."""
     ok: bool
     parts: list[Any] | None = None
     """The content as a list, where LangChain's ToolMessage keeps it as one."""
@@ -26,6 +26,16 @@ class Outcome:
     """What a LangGraph `Command` writes to the state, besides its tool message."""
     returned: str = field(default="", compare=False)
     """The start of the `repr` of what a Python tool returned."""
+    error: Text | None = field(default=None, compare=False)
+    """Why the call failed, in both languages, where toolstep says so and not the tool."""
+
+    @staticmethod
+    def failed(error: Text, *, bad_call: bool = False) -> "Outcome":
+        return Outcome(f"Error: {error.en}", ok=False, bad_call=bad_call, error=error)
+
+    def in_language(self, language: Language) -> "Outcome":
+        """Return it with toolstep's words in `language`. `Error:` marks a failure in both."""
+        return replace(self, content=f"Error: {self.error[language]}") if self.error else self
 
 
 Runner = Callable[[Json, str, float], Outcome]
@@ -47,6 +57,8 @@ class Tool:
     """For a tool that reads an agent's state: its runner, given that state."""
     needs: Text | None = None
     """What it uses of a LangGraph graph that toolstep does not provide."""
+    language: Language = "en"
+    """Which translation of a bundled tool this is."""
 
     @property
     def name(self) -> str:

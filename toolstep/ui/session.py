@@ -15,11 +15,12 @@ from toolstep.core.text import ToolstepError
 from toolstep.engine.job import Kit
 from toolstep.engine.navigation import Replay
 from toolstep.engine.runner import Runner
-from toolstep.engine.trust import matching_tools, resolved
+from toolstep.engine.trust import matching_tools, resolved, run_language
 from toolstep.store.runs import Store
 from toolstep.toolbox.tool import Tool
 from toolstep.ui.browser_tab import this_tab
 from toolstep.ui.catalog import catalog
+from toolstep.ui.i18n import language
 from toolstep.ui.state import state_of
 
 PACE = 0.01
@@ -126,7 +127,9 @@ def kit() -> Kit:
         specs = tuple(resolved(spec, available, opened.runner.run.origin) for spec in setup.tools)
     else:
         specs = specs_named(spec.name for spec in setup.tools)
-    return Kit(replace(setup, tools=specs), matching_tools(specs, available), typed_key(setup))
+    available = matching_tools(specs, available)
+    spoken = run_language(specs, available, language())
+    return Kit(replace(setup, tools=specs), available, typed_key(setup), spoken)
 
 
 def open_run(run_id: str) -> OpenRun:

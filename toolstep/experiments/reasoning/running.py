@@ -33,7 +33,7 @@ def start_probes(
 
     def run(probe: Probe, batch: Batch[ProbeResult]) -> ProbeResult:
         tools = bundled_tools([TOOL] if probe.tool_choice else [], language)
-        kit = Kit.offering(tools, probe.setup(chosen), key)
+        kit = Kit.offering(tools, probe.setup(chosen), key, language)
         result = _run_probe(probe, Runner.new(store, QUESTION[language], kit.setup), kit, batch)
         if isinstance(step := result.last.step, Failure) and step.cause in _HOPELESS:
             batch.stop()

@@ -12,6 +12,7 @@ from langchain_core.tools import BaseTool
 from pydantic import ValidationError
 
 from toolstep.core.json import Json
+from toolstep.core.text import Text
 from toolstep.toolbox.arguments import invalid, validate
 from toolstep.toolbox.execute import attempt
 from toolstep.toolbox.python.bodies import Body, bodies_of, with_bodies
@@ -68,7 +69,9 @@ class LocalRunner:
         try:
             return self.home.run(partial(attempt, job), timeout)
         except TimeoutError:
-            return Outcome(f"Error: The tool timed out after {timeout:g} s.", ok=False)
+            return Outcome.failed(
+                Text(f"The tool timed out after {timeout:g} s.", f"工具运行超过 {timeout:g} 秒。")
+            )
 
     def with_state(self, state: Json) -> "LocalRunner":
         return replace(self, state=state)
@@ -79,7 +82,7 @@ class LocalRunner:
         if isinstance(tool.args_schema, dict):
             validate(arguments, tool.args_schema)
         if missing := unfilled(self.tool, self.state):  # Not the model's fault, so not a bad call.
-            return Outcome(f"Error: {needs_text(tool.name, missing).en}", ok=False)
+            return Outcome.failed(needs_text(tool.name, missing))
         try:
             reply = invoke(tool, arguments | injected(self.tool, call_id, self.state), call_id)
         except ValidationError as error:

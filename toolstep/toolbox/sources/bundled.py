@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import get_args
@@ -56,7 +57,9 @@ def _load_in_chinese(path: str, _version: Stamp) -> Catalog:
     from toolstep.toolbox.loader import load_python  # It imports LangChain.
 
     source = translated(read_source(Path(path)), chinese_phrases())
-    return load_python(source, f"{path} (zh)", "bundled")
+    catalog = load_python(source, f"{path} (zh)", "bundled")
+    tools = {name: replace(tool, language="zh") for name, tool in catalog.tools.items()}
+    return replace(catalog, tools=tools)
 
 
 def translated(source: str, phrases: Mapping[str, str]) -> str:

@@ -16,7 +16,7 @@ from toolstep.engine.job import Kit
 from toolstep.experiments.compare import LETTERS, redescribed
 from toolstep.ui import session
 from toolstep.ui.compare.presets import CUSTOM, Variant
-from toolstep.ui.i18n import plain, say, t
+from toolstep.ui.i18n import language, plain, say, t
 from toolstep.ui.labels import label
 from toolstep.ui.provider import choose_thinking, provider_label
 from toolstep.ui.state import Options, bind
@@ -33,7 +33,7 @@ def choose_variants(variants: list[Variant], base: Setup) -> dict[Text, Kit]:
     for letter, variant in zip(LETTERS, variants, strict=False):
         name = Text(f"{letter} · {variant.label.en}", f"{letter} · {variant.label.zh}")
         setup, key = _setup_of(variant, base), f"variant-{id(variant)}"
-        kits[name] = Kit(setup, session.tools(), session.typed_key(setup))
+        kits[name] = Kit(setup, session.tools(), session.typed_key(setup), language())
         with st.popover(plain(say(name)), icon=":material/tune:", key=key):
             last_row = _edit(variant, setup, key)
             if len(variants) > 2:

@@ -26,9 +26,10 @@ from toolstep.ui.state import state_of
 def ask(question: str, after: str | None = None) -> None:
     """Ask in a new run, or in the open one after the step that the page showed last."""
     load_tools()  # The box is ready first, and a quick question must not go out with no tools.
-    setup = session.kit().setup
+    kit = session.kit()
+    setup = kit.setup
     if opened := session.current().opened:
-        opened.runner.ask(question, setup, after)
+        opened.runner.ask(question, setup, after, kit.language)
     else:
         session.open_run(Runner.new(session.store(), question, setup).run.id).setup = setup
         state_of(PlaygroundState).not_restored = []

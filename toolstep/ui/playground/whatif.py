@@ -40,7 +40,7 @@ def show_what_if(runner: Runner, branch: Branch, at: str) -> None:
             t("Supply the result", "手动填写结果"),
             lambda: supply_result(runner, call, at, "dialog"),
         )
-        choices[t("Deny the call", "拒绝这次调用")] = lambda: _add(runner, edits.denied(call), at)
+        choices[t("Deny the call", "拒绝这次调用")] = lambda: _deny(runner, call, at)
     elif isinstance(next_action(branch), CallModel | StopAtCap):
         choices[t("Play the model", "扮演模型")] = lambda: play_model(runner, branch, at)
         choices |= _dialog(
@@ -81,6 +81,10 @@ def supply_result(runner: Runner, call: ToolCall, at: str, place: str) -> None:
         content = st.text_area(about, key=f"{key}-text")
         if st.form_submit_button(t("Use this result", "使用这个结果"), type="primary"):
             _done(lambda: _add(runner, edits.supplied(call, content), at))
+
+
+def _deny(runner: Runner, call: ToolCall, at: str) -> None:
+    _add(runner, edits.denied(call, session.kit().language), at)
 
 
 def _edit_arguments(runner: Runner, call: ToolCall, at: str) -> None:

@@ -15,7 +15,7 @@ from toolstep.toolbox.execute import Outcome, execute
 from toolstep.toolbox.schemas import sample, without_null
 from toolstep.toolbox.tool import Tool, properties_of
 from toolstep.ui.blocks import show_code, show_json
-from toolstep.ui.i18n import plain, t
+from toolstep.ui.i18n import language, plain, t
 from toolstep.ui.schema_lab.state import CallForm, LabState, Place
 from toolstep.ui.state import bind, state_of
 
@@ -46,7 +46,8 @@ def call_tool(tool: Tool, place: Place) -> None:
         title, icon = t("Call", "调用"), ":material/play_arrow:"
         if st.button(title, f"{place}-call", type="primary", icon=icon):
             call = ToolCall(CALL_ID, tool.name, arguments)
-            form.called = tool, execute(tool, call, Setup().protection.tool_timeout)
+            timeout = Setup().protection.tool_timeout
+            form.called = tool, execute(tool, call, timeout, language=language())
     if form.called and form.called[0] is tool:
         with answer:
             _show(form.called[1], place)
