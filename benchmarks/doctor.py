@@ -18,6 +18,7 @@ from toolstep.doctor.example import REFUSED_REQUEST
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "refused-request.json"
 PASTES = {
     "a log of requests": f"DEBUG {REFUSED_REQUEST!r}\n",
+    "a log of JSON": f"DEBUG {json.dumps(REFUSED_REQUEST)}\n",
     "unclosed brackets and quotes": "role {'a': [\"b\\\" (",
     "escaped quotes": 'role \\"{',
     "variables that double": "role = [role, role]\nf(role)\nrole = [1]\n",

@@ -9,7 +9,6 @@ from tests.doctor.conversations import calling, request, result, user
 from toolstep.core.errors import recognise
 from toolstep.core.profiles.wordings import WORDINGS
 from toolstep.doctor.diagnosis import diagnose
-from toolstep.doctor.examine import examine
 from toolstep.doctor.known_errors import FAILURES
 from toolstep.doctor.rules import RULES
 
@@ -47,7 +46,7 @@ def test_a_reported_error_gets_its_cause_and_its_advice(name, rule, pointer, adv
 def test_a_public_report_gets_its_fault_named(report, request):
     if report["source"].endswith(MISSED):
         request.applymarker(pytest.mark.xfail(reason="The paste is not valid JSON", strict=True))
-    [finding] = [f for f in examine(report["text"]).findings if f.severity == "error"]
+    [finding] = [f for f in diagnose(report["text"]).findings if f.severity == "error"]
     guessed = finding.rule == "error-unknown" and RULES[report["fault"]].message.en
     assert guessed in finding.message.en if guessed else finding.rule == report["fault"]
 
@@ -62,7 +61,7 @@ def test_a_public_report_gets_its_fault_named(report, request):
 )
 def test_a_reply_of_geminis_own_api_is_judged(part, rules):
     text = json.dumps({"candidates": [{"content": {"parts": [part]}, "finishReason": "STOP"}]})
-    assert [finding.rule for finding in examine(text).findings] == rules
+    assert [finding.rule for finding in diagnose(text).findings] == rules
 
 
 def test_every_wording_is_recognised_as_its_own_error_and_has_an_explanation():

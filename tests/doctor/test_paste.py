@@ -260,7 +260,7 @@ def test_any_text_gets_a_diagnosis_or_a_clear_refusal(text):
     try:
         diagnosis = diagnose(text)
     except ToolstepError as error:
-        assert error.text.en.startswith("No request")
+        assert error.text.en.startswith(("No request", "This reply is cut off"))
     else:
         assert diagnosis.findings or not diagnosis.paste.partial
 
@@ -293,3 +293,78 @@ def test_the_pasted_error_settles_what_a_cut_off_request_leaves_in_doubt():
 def test_a_string_that_yaml_has_folded_is_joined_again():
     folded = json.dumps(compact(SOUND)).replace("content", "con\\\n      tent")
     assert read_paste(f"request:\n  body: {folded}\n").request == SOUND
+
+
+def test_langchain_messages_from_responses_are_judged_in_that_format():
+    thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "abc"}
+    made = {"type": "function_call", "id": "fc_1", "call_id": "a", "name": "f", "arguments": "{}"}
+    blocks = [thought, {"type": "text", "text": "One moment.", "id": "msg_1"}, made]
+    history = [
+        HumanMessage("Go."),
+        AIMessage(
+            [block | {"index": index} for index, block in enumerate(blocks)],
+            tool_calls=[{"name": "f", "args": {}, "id": "a"}],
+            response_metadata={"model_name": "gpt-5"},
+        ),
+        ToolMessage("Sun", tool_call_id="a"),
+    ]
+    client = ChatOpenAI(model="gpt-5", api_key="none", use_responses_api=True)
+    diagnosis = diagnose(repr(history))
+    assert (diagnosis.format, errors(diagnosis)) == ("responses", [])
+    assert diagnosis.request["input"][1:] == client._get_request_payload(history)["input"][1:]
+
+
+def test_langchains_standard_blocks_are_judged_as_the_stock_client_sends_them():
+    standard = AIMessage(
+        content_blocks=[{"type": "text", "text": "Wait."}, *HISTORY[1].content_blocks],
+        response_metadata={"output_version": "v1"},
+    )
+    history = [HISTORY[0], standard, HISTORY[2]]
+    sent = ChatOpenAI(model="m", api_key="none")._get_request_payload(history)["messages"]
+    assert read_paste(repr(history)).request["messages"] == sent
+
+
+def test_langchain_messages_from_anthropic_are_judged_in_its_format():
+    thought = {"type": "thinking", "thinking": "Look.", "signature": "abc"}
+    made = {"type": "tool_use", "id": "a", "name": "f"}
+    reply = AIMessage(
+        [thought, made | {"input": {}, "partial_json": '{"n": 1}', "index": 1}],
+        tool_calls=[{"name": "f", "args": {"n": 1}, "id": "a"}],
+        response_metadata={"model_name": "claude-sonnet-5"},
+    )
+    diagnosis = diagnose(repr([HumanMessage("Go."), reply, ToolMessage("Sun", tool_call_id="a")]))
+    assert (diagnosis.format, errors(diagnosis)) == ("messages", [])
+    assert diagnosis.request["messages"][1]["content"] == [thought, made | {"input": {"n": 1}}]
+    unanswered = diagnose(repr([HumanMessage("Go."), reply, HumanMessage("Well?")]))
+    assert [rule for rule, _ in errors(unanswered)] == ["call-unanswered"]
+
+
+@pytest.mark.parametrize(
+    "growth", ["items += [{}]", "items.extend([{}])", "items = items + [{}]", "items.push({})"]
+)
+def test_every_way_of_adding_to_a_list_is_followed(growth):
+    code = f"""
+items = [{user()}, {calling("a")}]
+{growth.format(result("a"))}
+create(model="deepseek-flash", messages=items)
+"""
+    assert read_paste(code).request["messages"] == SOUND["messages"]
+
+
+@pytest.mark.parametrize(
+    ("literal", "content"),
+    [
+        (r"'\d+ \U0001F600 \101'", "\\d+ 😀 A"),
+        ("'''it's\nfine'''", "it's\nfine"),
+        ('"""a\ncontent=b"""', "a\ncontent=b"),
+        ("'items += response.output'", "items += response.output"),
+    ],
+)
+def test_a_string_in_code_reads_as_python_reads_it(literal, content):
+    paste = read_paste(f"create(model='m', messages=[{{'role': 'user', 'content': {literal}}}])")
+    assert paste.request["messages"] == [user(content)]
+
+
+def test_logged_bytes_are_read_only_as_bytes():
+    body = request(user("北京\n"))
+    assert read_paste(f"send: {compact(body).encode()!r}").request == body

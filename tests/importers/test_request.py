@@ -141,3 +141,8 @@ def test_code_with_no_messages_is_refused_and_makes_no_run():
         with pytest.raises(ToolstepError, match="Import the JSON export"):
             import_text(store, text)
     assert store.summaries() == []
+
+
+def test_a_request_in_an_unspoken_format_is_refused_by_name():
+    with pytest.raises(ToolstepError, match="Gemini"):
+        imported({"contents": [{"role": "user", "parts": [{"text": "Hello"}]}]})

@@ -1,4 +1,4 @@
-from tests.doctor.test_examine import TRACES
+from tests.doctor.test_diagnosis import TRACES
 from tests.engine.test_review import TAGS
 from tests.provider import begin, reply
 from tests.ui.driver import Page

@@ -6,8 +6,7 @@ from toolstep.cli.calls import add_call_option, calls_text
 from toolstep.cli.terminal import finding_text, language, note, out, out_json, read_input, say, t
 from toolstep.core.profiles import PROVIDERS
 from toolstep.core.text import ToolstepError
-from toolstep.doctor.diagnosis import Diagnosis
-from toolstep.doctor.examine import examine
+from toolstep.doctor.diagnosis import Diagnosis, diagnose
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,7 +39,7 @@ def run(args: Namespace) -> int:
 
 def _examine(file: str, args: Namespace) -> int:
     try:
-        diagnosis = examine(read_input(file), args.provider, args.base_url, args.call)
+        diagnosis = diagnose(read_input(file), args.provider, args.base_url, args.call)
     except ToolstepError as error:
         note(f"toolstep: {file}: {say(error.text)}")
         if args.json:

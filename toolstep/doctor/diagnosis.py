@@ -1,42 +1,30 @@
 """From pasted text to findings and a repair: what the page and the command both show."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from toolstep.core import limits
 from toolstep.core.errors import KnownError, recognise
 from toolstep.core.findings import Finding
-from toolstep.core.json import Json, as_list, as_object, dumps
-from toolstep.core.patch import patched
+from toolstep.core.json import Json, as_object, dumps
+from toolstep.core.patch import patched, pointer
 from toolstep.core.profiles import Profile
-from toolstep.core.redact import MASK
+from toolstep.core.redact import MASK, redact
 from toolstep.core.text import Text, verbatim
 from toolstep.core.wire import CHAT, WIRES
 from toolstep.doctor.check import check, confirming, not_judged
-from toolstep.doctor.errors import errors_in, explained, refusals_in, unknown_error
-from toolstep.doctor.infer import api_at, chosen_profile, profile_for
+from toolstep.doctor.doubts import certain, partial_paste
+from toolstep.doctor.errors import errors_in, explained, refusal_in, unknown_error
+from toolstep.doctor.infer import api_at, chosen_profile
 from toolstep.doctor.known_errors import FAILURES
 from toolstep.doctor.paste import Paste, base_url_of, read_paste
-from toolstep.doctor.paste.literals import GAP
 from toolstep.doctor.repair import Repair, repair
+from toolstep.doctor.replies import answering, check_reply
+from toolstep.doctor.replies.repeats import check_repeats
+from toolstep.doctor.replies.rule import CheckedReply
 from toolstep.doctor.rules import RULES
-from toolstep.doctor.traces import Trace
+from toolstep.doctor.traces import RECONSTRUCTED, Trace, read_trace
+from toolstep.doctor.traces.outcome import unanswered
 
-_GAPS = Text(
-    "Parts of the request are cut off, abbreviated, computed or mistyped, so it cannot be cleared.",
-    "请求中有内容被截断、省略、由代码计算或存在语法错误，因此无法断定它没有问题。",
-)
-_MESSAGES_ONLY = Text(
-    "This has messages but no model, so the tools and the thinking switch may be missing too.",
-    "这里有消息但没有 model，工具和思考模式开关可能也不在其中。",
-)
-_GET_THE_BODY = Text(
-    "Paste the whole JSON body. toolstep proxy captures it from any app.",
-    "请粘贴完整的 JSON 请求体。toolstep proxy 可以从任何应用捕获它。",
-)
-_HELD = Text(
-    "The LangChain message holds the text, but the stock client does not send it.",
-    "LangChain 消息里保存着这段文本，但原版客户端不会发送它。",
-)
 _ELSEWHERE = Text(
     "The pasted error says so, but the doctor cannot find it in the pasted request. A gateway "
     "may have changed the request, or the error may be another's.",
@@ -44,11 +32,8 @@ _ELSEWHERE = Text(
     "请求可能被网关改动过，报错也可能来自另一个请求。",
 )
 _REWRITTEN = Text("Wrote it as valid JSON.", "改写成了合法的 JSON。")
-_SWITCHES = (GAP, "model", "thinking", "reasoning_effort", "enable_thinking", "reasoning")
 _IN_THE_REQUEST = {*RULES, "error-unknown"}
 """The errors about which their request would tell more."""
-_BY_POSITION = ("result-", "call-", "item-without-", "reasoning-alone")
-"""Rules that judge one message by its neighbours, which a gap can hide."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +52,13 @@ class Diagnosis:
 
     @property
     def refused(self) -> bool:
-        return any(finding.severity == "error" for finding in self.findings)
+        return _has_error(self.findings)
 
     @property
     def cleared(self) -> bool:
         """Whether the whole request was judged, and no error was found."""
+        if self.trace:
+            return bool(self.trace.call.reply) and not self.refused
         unseen = self.paste.partial or self.paste.unspoken or _continues(self.findings)
         return not (self.refused or unseen)
 
@@ -124,24 +111,39 @@ class Diagnosis:
         return verdict
 
 
-def diagnose(text: str, provider: str | None = None, base_url: str = "") -> Diagnosis:
-    paste = read_paste(text)
-    url, api = base_url or paste.url, api_at(base_url) or paste.api
+def diagnose(
+    text: str, provider: str | None = None, base_url: str = "", call: int | None = None
+) -> Diagnosis:
+    """Judge whatever was pasted. `call` picks one of a trace's model calls, counting from 1."""
+    limits.INPUT.check(text)
+    trace = read_trace(text, call)
+    paste = trace.call.paste if trace else read_paste(text)
+    url, api = base_url or paste.url, paste.api if trace else api_at(base_url) or paste.api
     paste = replace(paste, url=base_url_of(url))
     profile = chosen_profile(provider, url, paste.model, api)
-    profile = profile_for(as_object(paste.request), profile, url, api)
-    if paste.request is None:
-        return Diagnosis(paste, profile, errors_in(text, profile))
-    request = {"model": profile.default_model, **paste.request}
-    known, answers = _answers(text, request, profile)
+    if trace:
+        return _of_trace(trace, paste, profile, url)
+    if paste.request is not None:
+        return _with_reply(_of_request(text, paste, profile, url))
+    if paste.reply:  # A log can hold a good reply, and then the error of the next request.
+        return _with_reply(Diagnosis(paste, profile, _answers(text, paste, profile)[1]))
+    return Diagnosis(paste, profile, errors_in(text, profile))
+
+
+def _of_request(text: str, paste: Paste, profile: Profile, url: str) -> Diagnosis:
+    """Judge the pasted request. An error that is pasted beside it outranks the rules."""
+    known, answers = _answers(text, paste, profile)
     if paste.unspoken:
         findings = [*answers, not_judged(paste.unspoken)]
         return Diagnosis(paste, profile, findings, paste.request, answered=bool(answers))
 
-    profile = confirming(profile, known, check(request, profile, url, profile.api))
+    request = {"model": profile.default_model, **as_object(paste.request)}
     found = check(request, profile, url, profile.api)
+    if known:
+        profile = confirming(profile, known, found)
+        found = check(request, profile, url, profile.api)
     confirmed = {rule for error in known for rule in error.alike}
-    findings = list(_certain(paste, request, WIRES[profile.api].keys.history, found, confirmed))
+    findings = list(certain(paste, request, WIRES[profile.api].keys, found, confirmed))
     if paste.syntax_fault:
         findings.insert(0, _not_json(paste.syntax_fault))
     # Several rules can share one wording, and any of them accounts for the error.
@@ -155,25 +157,70 @@ def diagnose(text: str, provider: str | None = None, base_url: str = "") -> Diag
             replace(answer, message=answer.message + _ELSEWHERE) if puzzling else answer
         )
     if paste.partial:
-        lack = _GAPS if paste.has_gaps else _MESSAGES_ONLY
-        findings.append(Finding("partial-paste", "warning", "", lack, _GET_THE_BODY))
+        findings.append(partial_paste(paste))
     diagnosis = Diagnosis(paste, profile, findings, request, answered=bool(answers))
     if paste.has_gaps or not shown or any(answer.rule in RULES for answer in unplaced):
         return diagnosis
     return replace(diagnosis, repair=_repair(paste, request, profile, url))
 
 
-def _answers(text: str, request: Json, profile: Profile) -> tuple[list[KnownError], list[Finding]]:
-    """The known errors pasted beside a request, and a finding for each, or for an unknown one.
+def _answers(text: str, paste: Paste, profile: Profile) -> tuple[list[KnownError], list[Finding]]:
+    """The known errors beside a request or a reply, and a finding for each, or for an unknown one.
 
-    An error that the conversation merely quotes was not the answer to it.
+    An error that the conversation merely quotes was not the provider's answer.
     """
-    sent, known = dumps(request), recognise(text, profile)
-    quoted = {error.rule for error in recognise(sent, profile)} if known else set()
+    said = dumps([paste.request, paste.reply and paste.reply.message])
+    known = recognise(text, profile)
+    quoted = {error.rule for error in recognise(said, profile)} if known else set()
     if known := [error for error in known if error.rule not in quoted]:
         return known, [explained(error, text, profile.api) for error in known]
-    unknown = next(refusals_in(text, sent), None)
+    # An error inside the reply is reported as the reply's failure.
+    unknown = refusal_in(text, said + (paste.reply.body if paste.reply else ""))
     return [], [unknown_error(unknown)] if unknown else []
+
+
+def _with_reply(diagnosis: Diagnosis) -> Diagnosis:
+    """Add what is wrong with the pasted reply, or with the one that ends a list of messages."""
+    paste, wire = diagnosis.paste, WIRES[diagnosis.profile.api]
+    request, found = as_object(paste.request), []
+    messages = [] if paste.has_gaps or paste.unspoken else wire.view(request).messages
+    if paste.reply:
+        is_its_request = messages and not (paste.partial or paste.among_others)
+        found = check_reply(answering(request, paste.reply) if is_its_request else paste.reply)
+    elif paste.messages_only and messages and (last := messages[-1]).role == "assistant":
+        at = pointer(last.path)
+        found = [replace(finding, pointer=at) for finding in check_reply(CheckedReply(wire, last))]
+    only_the_reply = not diagnosis.refused and (_has_error(found) or paste.request is None)
+    return replace(
+        diagnosis,
+        findings=diagnosis.findings + redact(found) + check_repeats(messages),
+        verdict=_on_reply(found) if only_the_reply else None,
+    )
+
+
+def _of_trace(trace: Trace, paste: Paste, profile: Profile, url: str) -> Diagnosis:
+    """What came of the call outranks the request rules, since the request is only rebuilt."""
+    call = trace.call
+    if call.reply:
+        findings, fix = check_reply(call.reply), None
+        verdict = Text("The provider accepted it.", "服务商接受了这次请求。") + _on_reply(findings)
+    else:
+        findings, fix = unanswered(call, profile, url)
+        silent = Text("The trace holds no reply and no error.", "trace 中既没有回复，也没有报错。")
+        verdict = Text("It failed.", "这次调用失败了。") if call.error else silent
+    findings += check_repeats(call.messages)
+    verdict = trace.heading + verdict + RECONSTRUCTED
+    return Diagnosis(paste, profile, findings, call.request, fix, verdict, trace)
+
+
+def _on_reply(findings: list[Finding]) -> Text:
+    if _has_error(findings):
+        return Text("The reply is faulty.", "回复有问题。")
+    return Text("No known rule finds an error in the reply.", "按已知的规则，回复没有错误。")
+
+
+def _has_error(findings: list[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
 
 
 def _not_json(fault: str) -> Finding:
@@ -183,48 +230,6 @@ def _not_json(fault: str) -> Finding:
 
 def _continues(findings: list[Finding]) -> bool:
     return any(finding.rule == "history-unseen" for finding in findings)
-
-
-def _certain(
-    paste: Paste, request: Json, history: str, findings: list[Finding], confirmed: set[str]
-) -> Iterator[Finding]:
-    """The findings, less those that may only reflect what is missing from the paste.
-
-    The rules in `confirmed` are those of the pasted errors, which settle that doubt.
-    """
-    holed = set(_holes(request)) if paste.has_gaps else set()
-    messages = as_list(request.get(history))
-    hidden = GAP in messages or not holed.isdisjoint(f"/{key}" for key in _SWITCHES)
-    for finding in findings:
-        unsure = hidden and finding.rule not in confirmed
-        if finding.rule == "reasoning-missing":
-            index = int(finding.pointer.split("/")[2])
-            if index in paste.held_reasoning:
-                finding = replace(finding, message=finding.message + _HELD)
-            yield doubted(finding) if unsure or _lacks_parts(messages[index]) else finding
-        elif finding.rule.startswith(_BY_POSITION) and f"/{history}" in holed:
-            continue
-        elif "/".join(finding.pointer.split("/")[:3]) not in holed:
-            yield doubted(finding) if unsure else finding
-
-
-def _lacks_parts(item: Json) -> bool:
-    """Whether a gap in a message could be hiding its reasoning."""
-    content = item.get("content")
-    return GAP in item or (GAP in as_list(content)) or (content == GAP and "tool_calls" not in item)
-
-
-def _holes(request: Json) -> Iterator[str]:
-    """Pointers to the fields, messages and tools that have a gap in them."""
-    for key, value in request.items():
-        if GAP in dumps(value):
-            yield f"/{key}"
-            yield from (f"/{key}/{n}" for n, v in enumerate(as_list(value)) if GAP in dumps(v))
-
-
-def doubted(finding: Finding, why: Text | None = None) -> Finding:
-    message = finding.message + why if why else finding.message
-    return replace(finding, severity="warning", message=message)
 
 
 def _repair(paste: Paste, request: Json, profile: Profile, url: str) -> Repair | None:
@@ -242,7 +247,7 @@ def _repair(paste: Paste, request: Json, profile: Profile, url: str) -> Repair |
         )
     if rest := repair(request, profile, url, profile.api):
         request, notes = rest.request, notes + rest.notes
-    if not notes or any(f.severity == "error" for f in check(request, profile, url, profile.api)):
+    if not notes or _has_error(check(request, profile, url, profile.api)):
         return None
     if "model" not in as_object(paste.request):
         notes.append(

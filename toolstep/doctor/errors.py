@@ -1,7 +1,6 @@
 """Explaining an error's text: what it means, and the place in the request that it names."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from toolstep.core.errors import (
@@ -97,18 +96,17 @@ def unknown_error(text: str, status: int = 0) -> Finding:
     return Finding(rule or "error-unknown", "error", pointer, message, advice, said)
 
 
+def refusal_in(text: str, quoted: str = "") -> str:
+    """The first passage of `text` that is a provider's error and is not in `quoted`, or ""."""
+    signs = list(_REFUSAL.finditer(text))
+    quoted = letters(quoted) if signs else ""
+    passages = (text[s.start() : s.end() + _NEAR] for s in signs if letters(s[0]) not in quoted)
+    return next(passages, "")
+
+
 def errors_in(text: str, profile: Profile) -> list[Finding]:
     """What text that is an error and nothing else means, known or not."""
-    return explain_error(text, profile) or [unknown_error(next(refusals_in(text), text))]
-
-
-def refusals_in(text: str, request: str = "") -> Iterator[str]:
-    """The passages of `text` that are a provider's errors, less those that `request` quotes."""
-    signs = list(_REFUSAL.finditer(text))
-    quoted = letters(request) if signs else ""
-    for sign in signs:
-        if letters(sign[0]) not in quoted:
-            yield text[sign.start() : sign.end() + _NEAR]
+    return explain_error(text, profile) or [unknown_error(refusal_in(text) or text)]
 
 
 def reads_as_error(text: str) -> bool:

@@ -33,7 +33,7 @@ def import_text(store: Store, text: str, call: int | None = None) -> Imported:
     """
     INPUT.check(text)
     if trace := read_trace(text, call):
-        run, notes = from_trace(trace)
+        run, notes = from_trace(trace, trace.call.paste)
     else:
         run, notes = (from_json(text), ()) if is_archive(text) else from_paste(_request_in(text))
     return _saved(store, run, notes, trace)
@@ -41,10 +41,10 @@ def import_text(store: Store, text: str, call: int | None = None) -> Imported:
 
 def import_diagnosed(store: Store, diagnosis: Diagnosis, *, repaired: bool) -> Imported:
     """Save the request that the doctor judged, or its repair, for the same provider and format."""
-    if diagnosis.trace and not repaired:
-        return _saved(store, *from_trace(diagnosis.trace), diagnosis.trace)
     request = diagnosis.repair.request if repaired and diagnosis.repair else diagnosis.request
     paste = replace(diagnosis.paste, request=request, api=diagnosis.profile.api)
+    if diagnosis.trace and not repaired:
+        return _saved(store, *from_trace(diagnosis.trace, paste, diagnosis.profile.name))
     return _saved(store, *from_paste(paste, diagnosis.profile.name))
 
 
@@ -57,8 +57,8 @@ def _saved(store: Store, run: Run, notes: tuple[Text, ...], trace: Trace | None 
 
 def _request_in(text: str) -> Paste:
     paste = read_paste(text)
-    request = paste.request
-    if request and paste.partial and request[wire_of(request).keys.history] in ([], GAP, [GAP]):
+    request = paste.request or {}
+    if paste.partial and request.get(wire_of(request).keys.history) in ([], GAP, [GAP]):
         raise ToolstepError(
             "This holds no messages to import. A script, such as toolstep's Python export, builds "
             "them only when it runs. Import the JSON export, or a request that was sent.",

@@ -35,8 +35,8 @@ def from_paste(paste: Paste, provider: str | None = None) -> tuple[Run, tuple[Te
     """Return a run whose next request is the pasted one, and notes on any difference."""
     if paste.request is None:
         raise ToolstepError(
-            "This holds an error but no request. Import the request that caused it.",
-            "这里只有报错，没有请求。请导入引发报错的那个请求。",
+            "This holds an error or a reply, but no request. Import the request that led to it.",
+            "这里只有报错或回复，没有请求。请导入对应的那个请求。",
         )
     if paste.unspoken:
         raise ToolstepError(

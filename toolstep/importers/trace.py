@@ -1,18 +1,23 @@
 """Importing one model call of a trace: its conversation, and then its reply or its error."""
 
-import re
 from dataclasses import replace
 
+from toolstep.core.errors import cause_of
 from toolstep.core.run import Run
-from toolstep.core.steps import Failure, Message, Step
+from toolstep.core.steps import Cause, Failure, Message, Step
 from toolstep.core.text import Text, ToolstepError
 from toolstep.doctor.paste import Paste
 from toolstep.doctor.traces import RECONSTRUCTED, Trace
 from toolstep.importers.request import from_paste
 
 
-def from_trace(trace: Trace) -> tuple[Run, tuple[Text, ...]]:
-    """A run whose steps are marked as reconstructed and have no capture, and notes on it."""
+def from_trace(
+    trace: Trace, paste: Paste, provider: str | None = None
+) -> tuple[Run, tuple[Text, ...]]:
+    """A run whose steps are marked as reconstructed and have no capture, and notes on it.
+
+    `paste` holds the call's request, with the address that it goes to.
+    """
     call = trace.call
     if not call.has_messages:
         raise ToolstepError(
@@ -21,14 +26,14 @@ def from_trace(trace: Trace) -> tuple[Run, tuple[Text, ...]]:
             "这份 trace 里没有消息。请让追踪工具记录消息内容，OpenTelemetry 对应的变量是 "
             "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT。",
         )
-    paste = Paste(call.request, call.url, messages_only=not call.model, api=call.wire.api)
-    asked, notes = from_paste(paste)
+    asked, notes = from_paste(paste, provider)
     steps: list[Step] = list(asked.steps.values())
     if call.reply:
-        steps.append(Message(api=call.wire.api, items=call.wire.write(call.reply.message)))
+        items = list(call.reply.items) or call.wire.write(call.reply.message)
+        steps.append(Message(api=call.wire.api, items=items))
     elif call.error:
-        refused = re.search(r"\b(?:400|422)\b|BadRequest", call.error)
-        steps.append(Failure(cause="refused" if refused else "traced", detail=call.error))
+        cause: Cause = "refused" if cause_of(call.error) == "refused" else "traced"
+        steps.append(Failure(cause=cause, detail=call.error))
     run = Run(title=asked.title, origin=asked.origin)
     for step in steps:
         if isinstance(step, Message | Failure):

@@ -7,13 +7,17 @@ import pytest
 from tests.clients.test_cassettes import recorded
 from tests.provider import call, reply, stream
 from toolstep.core.wire import CHAT, WIRES, MessageView, ToolCall, ToolView, Usage
+from toolstep.doctor.paste import read_paste
 from toolstep.doctor.replies import check_reply, read_response
-from toolstep.doctor.replies.pasted import pasted_reply
 from toolstep.doctor.replies.repeats import check_repeats
 
 CASES = Path(__file__).parent.parent / "cases" / "replies"
 TAGS = '<tool_call>{"name": "f", "arguments": {}}</tool_call>'
 F = ToolCall("c1", "f", "{}")
+
+
+def pasted_reply(text):
+    return read_paste(text).reply
 
 
 def verdicts(checked):

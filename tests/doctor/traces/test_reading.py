@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
+from langchain_core.load import dumpd
+from langchain_core.messages import AIMessage, HumanMessage
 
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import CHAT, WIRES, MessageView, ToolCall, ToolView, Usage
@@ -185,3 +187,60 @@ def test_any_call_can_be_picked_by_its_number():
 def test_a_request_that_quotes_a_trace_is_no_trace():
     quoting = {"model": "m", "messages": [{"role": "user", "content": json.dumps(LANGFUSE)}]}
     assert read_trace(json.dumps(quoting)) is None
+    assert read_trace(json.dumps(request() | {"metadata": {"type": "generation"}})) is None
+
+
+def langsmith(**fields):
+    return json.dumps({"run_type": "llm", "inputs": request(), "outputs": response()} | fields)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        langsmith(total_tokens=1030),
+        langsmith(outputs=CHAT.response("m", ANSWER, "stop", Usage(1000, 30))),
+        json.dumps(LANGFUSE | {"usageDetails": {"input": 900, "output": 30, "total": 1030}}),
+        json.dumps(otlp(OPENINFERENCE | dotted("llm.token_count", {"prompt": 1030}))),
+        json.dumps(
+            otlp(GEN_AI | dotted("gen_ai.usage", {"input_tokens": 1000, "output_tokens": 30}))
+        ),
+    ],
+    ids=["langsmith", "response", "langfuse", "openinference", "genai"],
+)
+def test_the_tokens_of_a_call_are_given(text):
+    assert "1,030 tokens" in read_trace(text).heading.en
+
+
+@pytest.mark.parametrize("output", ['{"city": "Paris"}', {"city": "Paris"}, "[1, 2]"])
+def test_structured_output_is_the_reply(output):
+    text = read_trace(json.dumps(LANGFUSE | {"output": output})).call.reply.message.text
+    assert json.loads(text) in ({"city": "Paris"}, [1, 2])
+
+
+def test_a_broken_line_does_not_hide_the_calls_after_it():
+    with pytest.raises(ToolstepError, match="line 2"):
+        read_trace("\n".join([langsmith(), '{"oops": }', langsmith(error="Odd")]))
+
+
+def test_a_trace_that_is_nested_too_deeply_is_refused_by_name():
+    with pytest.raises(ToolstepError, match="200 levels"):
+        read_trace(langsmith(outputs={"content": json.loads("[" * 300 + "]" * 300)}))
+
+
+def test_an_error_is_read_from_a_traceback_that_ends_in_a_note():
+    error = "Traceback (most recent call last):\n  File a\nBadRequestError: No.\nDuring task x"
+    assert read_trace(langsmith(error=error)).call.error == "BadRequestError: No.\nDuring task x"
+
+
+def test_claude_behind_a_gateway_stays_in_chat_completions():
+    inputs = request() | {"model": "claude-sonnet-5", "tool_choice": "auto"}
+    assert read_trace(langsmith(inputs=inputs)).call.request == inputs
+
+
+def test_langchain_messages_keep_their_images_and_signatures():
+    image = [{"type": "image", "source": {"type": "url", "url": "https://example.com/a.png"}}]
+    signed = [{"type": "thinking", "thinking": "A cat.", "signature": "abc"}]
+    extra = {"additional_kwargs": {"seen": True}}
+    history = [dumpd(HumanMessage(image, **extra)), dumpd(AIMessage(signed, **extra))]
+    call = read_trace(langsmith(inputs={"messages": [history]})).call
+    assert [message["content"] for message in call.request["messages"]] == [image, signed]

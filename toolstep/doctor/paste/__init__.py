@@ -1,4 +1,4 @@
-"""Reading a request out of whatever people paste: a body, a log, curl, a HAR file, or code."""
+"""Reading a request and a reply out of what people paste: a body, a log, curl, HAR, or code."""
 
 import math
 import re
@@ -11,12 +11,14 @@ from toolstep.core.redact import MASK, redact
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import WIRES, Api
 from toolstep.doctor.check import check
-from toolstep.doctor.errors import reads_as_error
+from toolstep.doctor.errors import reads_as_error, refusal_in
 from toolstep.doctor.infer import api_at, api_of, infer_profile, unspoken_format
 from toolstep.doctor.paste import langchain
 from toolstep.doctor.paste.literals import GAP, Call, too_deep
-from toolstep.doctor.paste.search import Sighting, sightings, syntax_fault
+from toolstep.doctor.paste.replies import is_cut_off, last_reply
+from toolstep.doctor.paste.search import Sighting, search, syntax_fault
 from toolstep.doctor.paste.wrapping import cleaned
+from toolstep.doctor.replies.rule import CheckedReply
 
 _CLIENT_OPTIONS = {"api_key", "api_base", "base_url", "timeout", "extra_headers", "extra_query"}
 _URL = r"https?://[\w.:@%/-]{1,300}"
@@ -31,7 +33,7 @@ _ADDRESS = re.compile(
 @dataclass(frozen=True, slots=True)
 class Paste:
     request: Json | None = None
-    """None if the paste holds only an error."""
+    """None if the paste holds only an error or a reply."""
     url: str = ""
     """The base URL that it was sent to, without credentials, if the paste says."""
     has_gaps: bool = False
@@ -46,6 +48,8 @@ class Paste:
     """Why it is not valid JSON, if it was meant to be."""
     api: Api | None = None
     """The format that its address, its SDK call or else its content shows, if any does."""
+    reply: CheckedReply | None = None
+    """The last reply in the paste. Unlike the request, it is not masked."""
 
     @property
     def unspoken(self) -> str:
@@ -66,30 +70,49 @@ def read_paste(text: str) -> Paste:
     limits.INPUT.check(text)
     text = cleaned(text)
     try:
-        found = _best(sightings(text))
+        sightings, pieces = search(text)
+        found = _best(sightings)
+        url, reply = _address(text, found), last_reply(pieces)
     except RecursionError as error:  # Variables can nest deeper than the text does.
         raise too_deep() from error
-    addresses = dict.fromkeys(full or base for full, base in _ADDRESS.findall(text))
+    if not (found or reply):
+        _require_an_error(text, has_cut_reply=any(map(is_cut_off, pieces)))
     if not found:
-        if not reads_as_error(text):
-            raise ToolstepError(
-                "No request and no error was found. Paste the JSON body, a curl command, "
-                "a log or HAR file that holds it, LangChain messages, or the provider's error.",
-                "没有找到请求，也没有找到报错。请粘贴 JSON 请求体、curl 命令、"
-                "包含请求的日志或 HAR 文件、LangChain 消息，或服务商的报错。",
-            )
-        return Paste(url=base_url_of(next(reversed(addresses), "")))
-    # An address that the conversation merely mentions says nothing about where it went.
-    mentioned = {full or base for p in found for full, base in _ADDRESS.findall(dumps(p.request))}
-    url = next((url for url in reversed(addresses) if url not in mentioned), "")
-    found = [_sent_to(paste.url or url, paste) for paste in found]
+        return _sent_to(url, Paste(api=reply.wire.api if reply else None, reply=reply))
+    found = [_sent_to(url, paste) for paste in found]
     chosen = next(filter(_is_refused, reversed(found)), found[-1]) if found[1:] else found[0]
     among_others = len(set(map(_length, found))) > 1
     fault = "" if among_others or chosen.has_gaps else syntax_fault(text)
-    return replace(chosen, among_others=among_others, syntax_fault=fault)
+    return replace(redact(chosen), among_others=among_others, syntax_fault=fault, reply=reply)
+
+
+def _require_an_error(text: str, *, has_cut_reply: bool) -> None:
+    """Raise unless text with no request and no whole reply could be an error."""
+    if has_cut_reply and not refusal_in(text):
+        raise ToolstepError(
+            "This reply is cut off or abbreviated. Paste all of its JSON.",
+            "这条回复被截断或省略了，请粘贴完整的 JSON。",
+        )
+    if not reads_as_error(text):
+        raise ToolstepError(
+            "No request, reply or error was found. Paste the JSON body, a curl command, "
+            "a log or HAR file that holds it, LangChain messages, or the provider's error.",
+            "没有找到请求、回复或报错。请粘贴 JSON 请求体、curl 命令、"
+            "包含请求的日志或 HAR 文件、LangChain 消息，或服务商的报错。",
+        )
+
+
+def _address(text: str, found: list[Paste]) -> str:
+    """The last API address in `text`, other than those that a conversation merely mentions."""
+    addresses = [full or base for full, base in _ADDRESS.findall(text)]
+    requests = (dumps(paste.request) for paste in found if addresses)
+    mentioned = {full or base for each in requests for full, base in _ADDRESS.findall(each)}
+    return next((url for url in reversed(addresses) if url not in mentioned), "")
 
 
 def _sent_to(url: str, paste: Paste) -> Paste:
+    """Give a paste its base URL and format. `url` stands in where it has no address of its own."""
+    url = paste.url if paste.url.startswith("http") else url
     api = paste.api or api_at(url.partition("?")[0]) or api_of(as_object(paste.request))
     return replace(paste, url=base_url_of(url), api=api)
 
@@ -108,42 +131,39 @@ def _best(seen: list[Sighting]) -> list[Paste]:
 
 
 def _read(sighting: Sighting) -> Paste:
-    body = dict(sighting.body)
-    if isinstance(sighting.body, Call):
-        extra = body.pop("extra_body", None) or {}
-        body = {key: value for key, value in body.items() if key not in _CLIENT_OPTIONS}
-        body |= extra if isinstance(extra, dict) else {GAP: GAP}
-        if GAP in sighting.body.arguments:
-            body[GAP] = GAP
+    body = _sent_by(sighting.body) if isinstance(sighting.body, Call) else dict(sighting.body)
     if "api_key" in body:
         body["api_key"] = MASK
-    messages_only = "model" not in body
+    method = getattr(sighting.body, "name", "").split(".")[-2:][0]
+    api = _METHODS.get(method) or api_at(sighting.url.partition("?")[0])
+    messages_only, history = "model" not in body, as_list(body.get("messages"))
     printed = {
-        index: fields
-        for index, message in enumerate(as_list(body.get("messages")))
+        index: _plain(fields)
+        for index, message in enumerate(history)
         if (messages_only or isinstance(message, Call)) and (fields := langchain.fields_of(message))
     }
     if printed:
-        body["messages"] = [
-            langchain.as_sent(printed[index]) if index in printed else message
-            for index, message in enumerate(body["messages"])
-        ]
-    if messages_only and (models := [m for m in map(langchain.model_of, printed.values()) if m]):
-        body = {"model": models[-1], **body}
-    if body.keys() == {"messages"} and _holds_items(as_list(body["messages"])):
-        body = {"input": body["messages"]}
-    method = getattr(sighting.body, "name", "").split(".")[-2:][0]
-    written = dumps(redact(_plain(body)))
-    held = {index: langchain.held_reasoning(fields) for index, fields in printed.items()}
+        body, api = langchain.request_of(body, printed)
+    elif body.keys() == {"messages"} and _holds_items(history):
+        body = {"input": history}
+    written = dumps(_plain(body))
     return Paste(
         loads(written),
         sighting.url,
         has_gaps=sighting.abridged or GAP in written,
         messages_only=messages_only,
         from_langchain=bool(printed),
-        api="chat" if printed else _METHODS.get(method) or api_at(sighting.path),
-        held_reasoning={n: redact(text) for n, text in held.items() if text is not None},
+        held_reasoning=langchain.held_reasoning(printed) if api == "chat" else {},
+        api=api,
     )
+
+
+def _sent_by(call: Call) -> Json:
+    """The body that an SDK's method would send for these arguments."""
+    body = {key: value for key, value in call.items() if key not in _CLIENT_OPTIONS}
+    extra = body.pop("extra_body", None) or {}
+    unknown = {GAP: GAP} if GAP in call.arguments or not isinstance(extra, dict) else {}
+    return body | as_object(extra) | unknown
 
 
 def _holds_items(history: list[Any]) -> bool:

@@ -3,11 +3,16 @@
 import json
 import re
 from collections import deque
+from collections.abc import Iterable
 
 from toolstep.core.json import Json, as_list, as_object, as_text
+from toolstep.core.wire import CHAT, WIRES, Api, WireFormat
+from toolstep.core.wire.format import text_of, without
 from toolstep.doctor.paste.literals import GAP, Call
 
-_ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool"}
+ROLES = {"human": "user", "ai": "assistant", "system": "system", "tool": "tool"}
+_UNSENT = ("reasoning", "tool_call")
+"""The blocks of `output_version="v1"` that only repeat other fields."""
 _BANNER = re.compile(r"^=++ (\w+) Message =++\s*?$", re.MULTILINE)
 _PRINTED_CALL = re.compile(r"^ *+(\S++) \(.*+\s++Call ID: (\S++)", re.MULTILINE)
 
@@ -29,16 +34,75 @@ def fields_of(value: object) -> Json | None:
     if not kind:  # str() of a message does not give its class.
         kind = "tool" if "tool_call_id" in fields else "human"
         kind = "ai" if "tool_calls" in fields or fields.get("response_metadata") else kind
-    return fields | {"type": kind} if kind in _ROLES else None
+    return fields | {"type": kind} if kind in ROLES else None
 
 
-def as_sent(fields: Json) -> Json:
-    """The message on the wire. Neither ChatOpenAI nor ChatDeepSeek sends the reasoning."""
-    message = {"role": _ROLES[fields["type"]], "content": fields["content"]}
+def request_of(body: Json, printed: dict[int, Json]) -> tuple[Json, Api]:
+    """What a stock client would send, and its format. `printed` has `fields_of` each message."""
+    messages, wire = list(printed.values()), wire_of_blocks(printed.values())
+    named = [as_object(each.get("response_metadata")).get("model_name") for each in messages]
+    model = next(filter(None, reversed(named)), None)
+    request: Json = ({"model": as_text(model)} if model else {}) | without(body, "messages")
+    entries = list(enumerate(body["messages"]))
+    if wire is CHAT:
+        history = [_as_sent(printed[n]) if n in printed else entry for n, entry in entries]
+        return request | {"messages": history}, wire.api
+    request |= _conversation(messages, wire)
+    if len(printed) < len(entries):
+        request[wire.keys.history].append(GAP)
+    return request, wire.api
+
+
+def wire_of_blocks(messages: Iterable[Json]) -> WireFormat:
+    """The format that the replies came in. Outside Chat Completions, they keep its blocks."""
+    blocks = [as_object(block) for each in messages for block in as_list(each.get("content"))]
+    kinds = {as_text(block.get("type")) for block in blocks}
+    if "function_call" in kinds or any("summary" in block for block in blocks):
+        return WIRES["responses"]
+    return WIRES["messages"] if kinds & {"tool_use", "thinking", "redacted_thinking"} else CHAT
+
+
+def items_in_blocks(reply: Json, wire: WireFormat) -> list[Json]:
+    """A reply's content blocks as the items of their format, without what streaming adds."""
+    blocks = [without(as_object(block), "index", "partial_json") for block in reply["content"]]
+    if wire.api == "responses":
+        return [_output_message(each) if each.get("type") == "text" else each for each in blocks]
+    # The arguments of a streamed call are whole only in `tool_calls`.
+    calls = map(as_object, as_list(reply.get("tool_calls")))
+    given = {as_text(call.get("id")): {"input": call["args"]} for call in calls if "args" in call}
+    content = [block | given.get(as_text(block.get("id")), {}) for block in blocks]
+    return [{"role": "assistant", "content": content}]
+
+
+def _output_message(block: Json) -> Json:
+    part: Json = {"type": "output_text", "text": block.get("text"), "annotations": []}
+    kept: Json = {key: block[key] for key in ("id", "phase") if key in block}
+    return {"type": "message", "role": "assistant", "content": [part], **kept}
+
+
+def _conversation(messages: list[Json], wire: WireFormat) -> Json:
+    """The request fields in which a client of Responses or Messages would send these messages."""
+    system, history = "", []
+    for fields in messages:
+        if wire_of_blocks([fields]) is wire and fields["type"] == "ai":
+            history.append(items_in_blocks(fields, wire))
+        elif fields["type"] == "system" and wire.api == "messages":
+            system += text_of(fields["content"])
+        else:
+            history.append(wire.write(CHAT.message([_as_sent(fields)])))
+    return wire.conversation(system, history)
+
+
+def _as_sent(fields: Json) -> Json:
+    """The message in Chat Completions. Neither ChatOpenAI nor ChatDeepSeek sends the reasoning."""
+    content = fields["content"]
+    if isinstance(content, list):
+        content = [block for block in content if as_object(block).get("type") not in _UNSENT]
+    message = {"role": ROLES[fields["type"]], "content": content}
     calls = as_list(fields.get("tool_calls")) + as_list(fields.get("invalid_tool_calls"))
     sent = [_call_as_sent(as_object(call)) for call in calls]
     if sent := sent or as_list(as_object(fields.get("additional_kwargs")).get("tool_calls")):
-        message |= {"content": fields["content"] or None, "tool_calls": sent}
+        message |= {"content": content or None, "tool_calls": sent}
     if fields["type"] == "tool":
         message["tool_call_id"] = fields.get("tool_call_id", GAP)
     return message | ({GAP: GAP} if GAP in fields else {})
@@ -51,13 +115,11 @@ def _call_as_sent(call: Json) -> Json:
     return {"type": "function", "id": call.get("id", GAP), "function": function}
 
 
-def held_reasoning(fields: Json) -> str | None:
-    text = as_object(fields.get("additional_kwargs")).get("reasoning_content")
-    return text if isinstance(text, str) else None
-
-
-def model_of(fields: Json) -> str:
-    return as_text(as_object(fields.get("response_metadata")).get("model_name"))
+def held_reasoning(printed: dict[int, Json]) -> dict[int, str]:
+    """By index, the reasoning that each message holds, where it holds any."""
+    extras = {n: as_object(fields.get("additional_kwargs")) for n, fields in printed.items()}
+    held = {n: extra.get(CHAT.keys.reasoning) for n, extra in extras.items()}
+    return {n: text for n, text in held.items() if isinstance(text, str)}
 
 
 def pretty_printed(text: str) -> list[Json]:

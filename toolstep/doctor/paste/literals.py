@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import reduce
 from typing import Any
 
+from toolstep.core.json import parsed
 from toolstep.core.limits import JSON_DEPTH
 from toolstep.core.text import ToolstepError
-from toolstep.doctor.paste.wrapping import DATA_FLAG
+from toolstep.doctor.paste.wrapping import DATA_FLAG, unescaped
 
 GAP = "<missing from the paste>"
 """Stands for a value that is cut off, abbreviated or computed."""
 
-HINT = re.compile(r"role|content|messages|Message|input")
-"""Text with none of these holds no message."""
+DONE = "[DONE]"
+"""Ends a Chat Completions stream."""
+
+HINT = re.compile(r"role|content|essage|input|choices|output|response\.|candidates|\[DONE\]")
+"""Text with none of these holds no message and no reply."""
 
 _WORTH_READING = re.compile(
-    rf"{HINT.pattern}|\.append\(|\n[ \t]*+(?:\w++ )?\w++(?: ?=|: [\w.]++\[)"
+    rf"{HINT.pattern}|\.(?:append|push|extend)\(|\n[ \t]*+(?:\w++ )?\w++(?: ?\+?=|: [\w.]++\[)"
 )
 _FLAT = r"[^][(){}\n]++"
 _BALANCED = reduce(lambda inner, _: rf"(?:{_FLAT}|[\[({{]{inner}[\])}}])*+", range(6), "")
@@ -25,29 +28,25 @@ _CLOSED_LINES = re.compile(rf"(?:{_BALANCED}\n(?!(?<=[\"']\n)\s*+[\[{{]))*+")
 """Whole lines that leave no bracket or quoted literal open."""
 
 _QUOTED = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
+_GROWS = r"(?P<adds>\.(?:append|push)\()|(?P<extends>\.extend\(| \+= | = (?P=variable) \+ )"
+_ASSIGNS = r"(?:: [\w.]++\[[\w., \[\]]{1,60}?)?[ \t]*+=[ \t]*+(?=[\[{]|[\"'][\w:/.-]*+[\"'])"
 _START = re.compile(
-    rf"(?P<verbatim>{DATA_FLAG}')"
+    rf"(?P<verbatim>{DATA_FLAG}')|(?P<done>\[DONE\])|(?<=\n)(?P<printed>content=.*)"
     r"""|(?<![\\\w])(?P<quoted>b?["'])(?=(?:\s|\\n)*+[\[{])"""
-    r"|(?<![\w.])(?P<variable>\w++)(?:: [\w.]++\[[\w., \[\]]{1,60}?)?[ \t]*+=[ \t]*+"
-    r"(?=[\[{]|[\"'][\w:/.-]*+[\"'])"
+    rf"|(?<![\w.])(?P<variable>\w++)(?:{_GROWS}|{_ASSIGNS})"
     r"|(?<![\w.])[\w.]++\(|[\[{]"
 )
 _STRING = re.compile(rf"b?(?:{_QUOTED})", re.DOTALL)
 _SPACE = re.compile(r"(?:\s++|(?:#(?!\d)|//).*+)*+")
 _ATOM = re.compile(
-    rf"""(?P<prefix>[bfru]?)(?P<string>\"\"\".*?(?:\"\"\"|\Z)|{_QUOTED})"""
+    rf"""(?P<prefix>[bfru]?)(?P<string>(?P<triple>\"\"\"|''').*?(?:(?P=triple)|\Z)|{_QUOTED})"""
     r"|(?P<number>-?\d{1,30}(?:\.\d{1,30})?(?:[eE][-+]?\d{1,2})?)(?![\w.])"
     r"""|(?P<name>[\w.$*…]++(?:\[[\w"'-]*+\][\w.]*+)*+)""",
     re.DOTALL,
 )
 _KEYWORD = re.compile(r"(\w++)\s*+=")
-_ESCAPE = re.compile(
-    r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4}|\n *+|.)", re.DOTALL
-)
-_CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None, "undefined": None}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
-_NOTHING = (None, [GAP], {GAP: GAP})
 
 
 class Call(dict[str, Any]):
@@ -72,15 +71,29 @@ def literals(text: str) -> Iterator[Any]:
     while start := reader.next_start():
         if start["verbatim"]:  # Inside a shell's single quotes, a backslash is itself.
             reader.at = start.end()
-        elif start["quoted"]:
-            # Elsewhere its escapes may or may not count, so it is read both ways.
-            if string := _STRING.match(text, start.start()):
-                yield _unquote(string[0].removeprefix("b"), binary=string[0][0] == "b")
+        elif start["done"]:
             reader.at = start.end()
+            yield DONE
+        elif start["printed"]:  # str() of a LangChain message gives only its fields.
+            reader.at = start.end()
+            yield from literals(f"Message({start[0]})")
+        elif start["quoted"]:
+            # Escapes count in Python's quotes and not in a shell's, so it is read both ways.
+            reader.at = start.end()
+            if (string := _STRING.match(text, start.start())) and "\\" in string[0]:
+                binary = string[0].startswith("b")
+                reader.at = string.end() if binary else start.end()
+                yield unescaped(string[0].removeprefix("b")[1:-1], binary=binary)
         elif start["variable"]:
-            yield reader.assignment(start["variable"], start.end())
-        elif (value := reader.outermost(start.start())) not in _NOTHING or isinstance(value, Call):
+            yield reader.assignment(start)
+        elif _says_something(value := reader.outermost(start.start())):
             yield value
+
+
+def _says_something(value: Any) -> bool:
+    """Whether it is more than stray brackets."""
+    items = value.values() if isinstance(value, dict) else value
+    return isinstance(value, Call) or any(item != GAP for item in items or ())
 
 
 class _Reader:
@@ -89,7 +102,7 @@ class _Reader:
         self.variables: dict[str, tuple[Any, int]] = {}
         self.expanded = 0
         """How much text the uses of variables stand for. Capped, as it can grow exponentially."""
-        self.line_end = self.worth_reading = -1
+        self.line_end = self.worth_reading = self.tried_as_json = -1
 
     def next_start(self) -> re.Match[str] | None:
         """Where the next literal begins. Most lines of a log are passed over unread."""
@@ -111,24 +124,28 @@ class _Reader:
             self.at = dull.end()
 
     def outermost(self, start: int) -> Any:
+        # A log or a stream often has JSON up to the line's end, which a parser reads far faster.
+        if self.tried_as_json < start and self.text.startswith('{"', start):
+            self.tried_as_json = self.at = self.text.find("\n", start)
+            if isinstance(whole := parsed(self.text[start : self.at]), dict):
+                return whole
         self.at, self.broken = start, False
-        before = self.expanded
         value = self.value(0)
         self.at = max(self.at, start + 1)
-        if isinstance(value, Call) and value.name.endswith(".append"):
-            name = value.name.removesuffix(".append")
-            items, size = self.variables.get(name, (None, 0))
-            if isinstance(items, list):
-                items += value.arguments
-                size += self.at - start + self.expanded - before
-                self.variables[name] = items, size
-                return None
         return value
 
-    def assignment(self, name: str, start: int) -> Any:
-        before = self.expanded
-        value = self.outermost(start)
-        self.variables[name] = value, self.at - start + self.expanded - before
+    def assignment(self, start: re.Match[str]) -> Any:
+        """Set a variable or add to its list. Return the value, unless a list took it."""
+        name, before = start["variable"], self.expanded
+        value = self.outermost(start.end())
+        size = self.at - start.end() + self.expanded - before
+        items, held = self.variables.get(name, (None, 0))
+        if not (start["adds"] or start["extends"]):
+            self.variables[name] = value, size
+        elif isinstance(items, list):
+            items += [value] if start["adds"] else value if isinstance(value, list) else [GAP]
+            self.variables[name] = items, held + size
+            return None
         return value
 
     def value(self, depth: int) -> Any:
@@ -206,20 +223,5 @@ class _Reader:
 
 
 def _text_of(atom: re.Match[str]) -> str:
-    quoted = atom["string"][2:-2] if atom["string"].startswith('"""') else atom["string"]
-    return quoted[1:-1] if atom["prefix"] == "r" else _unquote(quoted, binary=atom["prefix"] == "b")
-
-
-def _unquote(quoted: str, *, binary: bool) -> str:
-    def character(escape: re.Match[str]) -> str:
-        code = escape[1]
-        if code[0] == "\n":  # A continued line. YAML indents the rest.
-            return ""
-        return chr(int(code[1:], 16)) if len(code) > 1 else _CONTROLS.get(code, code)
-
-    text = _ESCAPE.sub(character, quoted[1:-1])
-    if binary:
-        with suppress(UnicodeError):
-            return text.encode("latin-1").decode()
-    # JSON writes a character beyond U+FFFF as two escapes, which this joins.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    inside = atom["string"][3:-3] if atom["triple"] else atom["string"][1:-1]
+    return inside if atom["prefix"] == "r" else unescaped(inside, binary=atom["prefix"] == "b")

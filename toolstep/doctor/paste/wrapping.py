@@ -2,28 +2,24 @@
 
 import html
 import re
-import sys
 
 from toolstep.core.json import dumps
+from toolstep.core.wire.reader import joined
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*+m")
 _TIMESTAMP = r"\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:[\d:.,+Z]++\]? "
 _MARGIN = re.compile(rf"^(?:> ?|[\w.-]++ ++\| (?:{_TIMESTAMP})?|{_TIMESTAMP})", re.MULTILINE)
 """What a Markdown quote, `docker compose logs` or a CI log puts before each line."""
 
-_EXTENDED = re.compile(r"\b(\w++)(?: \+= |\.extend\()(\w++\.output)\b\)?")
-"""Code that adds a response's output to a list. As an `append`, it is read as a gap."""
-
 DATA_FLAG = r"(?<!\S)(?:-d|--data[\w-]{0,9}|--json)[ =]?"
 _SHELL_QUOTING = re.compile(rf"""({DATA_FLAG})\$'((?:[^'\\]++|\\.)*+)'?|'\\''|'"'"'""", re.DOTALL)
 """A body in `$'…'`, or a quote inside plain single quotes."""
-_ANSI_C_ESCAPE = re.compile(
-    rb"\\(?:(?P<unicode>u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8})|x(?P<hex>[\da-fA-F]{1,2})"
-    rb"|(?P<octal>[0-7]{1,3})|[abefnrtv\\'\"?])"
+_ESCAPE = re.compile(
+    r"(?P<bytes>(?:\\x[\da-fA-F]{2}|\\[0-3][0-7]{2})++)"
+    r"|\\(?P<code>u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})"
+    r"""|(?P<continued>\\\n *+)|\\(?P<letter>[abfnrtv\\'"/ ])"""
 )
-_ANSI_C_LETTERS = {
-    bytes([k]): bytes([v]) for k, v in zip(b"abefnrtv", b"\a\b\x1b\f\n\r\t\v", strict=True)
-}
+_CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 _ESCAPED_KEY = re.compile(r'(?:role|content|messages|input)(`"|""|&quot;|&#34;)')
 _IN_POWERSHELL = re.compile(r'"(\s*+[\[{](?:[^"`]++|`.)*+)"?', re.DOTALL)
@@ -32,34 +28,36 @@ _IN_CSV = re.compile(r'"(\s*+[\[{](?:[^"]++|"")*+)"?')
 
 
 def cleaned(text: str) -> str:
-    """Valid Unicode with plain line ends, and no BOM or colours."""
+    """Valid Unicode with plain line ends, and no BOM, colours or margins."""
     text = text.encode("utf-8", "replace").decode().removeprefix("\ufeff").replace("\r\n", "\n")
-    return _COLOUR.sub("", text)
+    return _MARGIN.sub("", _COLOUR.sub("", text))
 
 
 def unwrapped(text: str) -> str:
-    """Without margins, or the kinds of shell quoting that are unlike a string literal's."""
-    text = _EXTENDED.sub(r"\1.append(\2)", _MARGIN.sub("", text))
+    """A curl command without the kinds of shell quoting that are unlike a string literal's."""
     if "curl" not in text:
         return text
     if re.search(r'curl(\.exe)? \^"', text):
         return re.sub(r"\^(.)", r"\1", text, flags=re.DOTALL)
-    return _SHELL_QUOTING.sub(lambda s: f"{s[1]}'{_ansi_c(s[2])}'" if s[1] else "'", text)
+    return _SHELL_QUOTING.sub(
+        lambda s: f"{s[1]}'{unescaped(s[2], binary=True)}'" if s[1] else "'", text
+    )
 
 
-def _ansi_c(quoted: str) -> str:
-    """What bash makes of the inside of `$'…'`."""
+def unescaped(text: str, *, binary: bool = False) -> str:
+    """Undo the escapes of JSON, Python and bash. If `binary`, escaped bytes are UTF-8."""
 
-    def character(escape: re.Match[bytes]) -> bytes:
-        if escape["unicode"]:
-            return chr(min(int(escape[0][2:], 16), sys.maxunicode)).encode(errors="replace")
-        if escape["hex"] or escape["octal"]:
-            return bytes(
-                [int(escape["hex"], 16) if escape["hex"] else int(escape["octal"], 8) % 256]
-            )
-        return _ANSI_C_LETTERS.get(escape[0][1:], escape[0][1:])
+    def characters(escape: re.Match[str]) -> str:
+        if escape["bytes"]:
+            latin = escape[0].encode().decode("unicode_escape")
+            return latin.encode("latin-1").decode(errors="replace") if binary else latin
+        if escape["code"]:
+            return chr(int(escape["code"][1:], 16))
+        # YAML indents the rest of a continued line.
+        return "" if escape["continued"] else _CONTROLS.get(escape["letter"], escape["letter"])
 
-    return _ANSI_C_ESCAPE.sub(character, quoted.encode()).decode(errors="replace")
+    # JSON writes a character beyond U+FFFF as two escapes, which need joining.
+    return str(joined(_ESCAPE.sub(characters, text)))
 
 
 def requoted(text: str) -> str:
@@ -76,4 +74,4 @@ def requoted(text: str) -> str:
 def _character(escape: re.Match[str]) -> str:
     if escape[2]:  # As a JSON escape, so that the halves of an emoji are joined.
         return f"\\u{int(escape[2]):04x}"
-    return {"n": "\n", "r": "\r", "t": "\t"}.get(escape[1], escape[1])
+    return _CONTROLS.get(escape[1], escape[1])

@@ -46,6 +46,7 @@ def check_reply(reply: CheckedReply) -> list[Finding]:
 
 
 def read_response(body: str, wire: WireFormat) -> CheckedReply:
+    """Read a whole response or a stream, whose request is not known."""
     reply = wire.read_reply(body.encode())
     return CheckedReply(
         wire,

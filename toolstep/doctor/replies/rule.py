@@ -70,7 +70,7 @@ class CheckedReply:
             return "text", call
         if said.calls or self.cut_off or not said.reasoning:
             return None
-        # Models draft calls as they think. Before an answer, only the last words are more.
+        # Models draft calls as they think. Before an answer, only tags at the very end count.
         call = written_call(said.reasoning, self.tools)
         if call and (not said.text.strip() or (call.tagged and call.is_last)):
             return "reasoning", call

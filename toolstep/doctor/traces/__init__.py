@@ -6,9 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pydantic_core import PydanticSerializationError
+
 from toolstep.core.json import Json, as_list, as_object, as_text, not_json, too_deep
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire.reader import joined
+from toolstep.doctor.paste.wrapping import cleaned
 from toolstep.doctor.replies import check_reply
 from toolstep.doctor.traces.call import ModelCall
 from toolstep.doctor.traces.messages import first
@@ -21,8 +24,13 @@ RECONSTRUCTED = Text(
 )
 
 _HINT = re.compile(r'"(?:run_type|GENERATION|generation|span_kind)"|gen_ai|openinference|langfuse')
-_MARK = re.compile(r'"run_type": ?"|"type": ?"GENERATION"|"resourceSpans": ?\[')
-_START = re.compile(r'(?:^|(?<=\}))[ ,]*+(?=(?:\[\s*+)?\{\s*+")', re.MULTILINE)
+_MARK = re.compile(
+    r'"run_type": ?"|"type": ?"GENERATION"|"resourceSpans": ?\[|"(?:gen_ai|openinference)\.'
+)
+"""What only a trace holds."""
+_CONTENT = re.compile("(?:in|out)put|attributes|events|messages|metadata")
+"""The fields of a record that hold the app's data, and no further records."""
+_START = re.compile(r'(?:^|(?<=\}))[ \t,]*+(?=(?:\[\s*+)?\{\s*+")', re.MULTILINE)
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
@@ -43,18 +51,20 @@ class Trace:
 
     @property
     def heading(self) -> Text:
-        tracer, count = self.call.tracer, len(self.calls)
-        return Text(
+        tracer, count, tokens = self.call.tracer, len(self.calls), self.call.tokens
+        which = Text(
             f"Model call {self.number} of {count} in this {tracer} trace.",
             f"这是该 {tracer} trace 中的第 {self.number} 次模型调用（共 {count} 次）。",
         )
+        used = Text(f"It used {tokens:,} tokens.", f"共用了 {tokens:,} tokens。")
+        return which + used if tokens else which
 
 
 def read_trace(text: str, number: int | None = None) -> Trace | None:
     """The trace in `text`, if it is one. By default its last call that went wrong is picked."""
     try:
-        calls = _calls(text) if _HINT.search(text) else []
-    except RecursionError as error:
+        calls = _calls(cleaned(text)) if _HINT.search(text) else []
+    except (RecursionError, PydanticSerializationError) as error:
         raise too_deep() from error
     if number is not None and not 1 <= number <= len(calls):
         raise ToolstepError(
@@ -92,12 +102,12 @@ def _span_id(record: Json) -> str:
 
 def _documents(text: str) -> Iterator[object]:
     """One JSON value, or several in a row, as in JSON Lines or a console exporter's output."""
-    text, position = text.lstrip("\ufeff \t\r\n"), 0
+    position = 0
     while start := _START.search(text, position):
         try:
             value, position = _DECODER.raw_decode(text, start.end())
         except json.JSONDecodeError as error:
-            if _MARK.search(text, start.end(), error.pos):
+            if _MARK.search(text, start.end()):  # Going on would leave out a part of the trace.
                 raise not_json(error) from error
             return
         yield joined(value)
@@ -108,6 +118,6 @@ def _records(value: object) -> Iterator[Json]:
     fields = as_object(value)
     if fields.keys() & {"run_type", "type", "attributes", "span_kind", "body", "context.span_id"}:
         yield fields
-    inner = [v for k, v in fields.items() if not re.match("(in|out)put|attributes|events|mess", k)]
+    inner = [item for key, item in fields.items() if not _CONTENT.match(key)]
     for item in inner or as_list(value):
         yield from _records(item)

@@ -5,10 +5,9 @@ from typing import Any
 
 from toolstep.core.json import Json, as_list, as_object, as_text, dumps, parsed
 from toolstep.core.patch import found_at
-from toolstep.core.wire import CHAT, WIRES, MessageView, ToolCall, WireFormat
-from toolstep.core.wire.format import text_of
-from toolstep.doctor.paste.langchain import fields_of
-from toolstep.doctor.replies.pasted import wire_of_response
+from toolstep.core.wire import CHAT, MessageView, ToolCall, WireFormat
+from toolstep.core.wire.format import text_of, without
+from toolstep.doctor.paste.langchain import ROLES, fields_of, items_in_blocks, wire_of_blocks
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
 _KEPT = ("tool_calls", "invalid_tool_calls", "additional_kwargs", "tool_call_id")
@@ -29,17 +28,21 @@ def first(fields: Json, *keys: str) -> Any:
 
 def flattened(entry: object) -> Json:
     """A message with a role, also where it was one of LangChain's."""
+    message = {"role": "user", "content": entry} if isinstance(entry, str) else as_object(entry)
     if fields := fields_of(entry):
         kept = {key: fields[key] for key in _KEPT if fields.get(key)}
-        return {"role": _ROLES.get(fields["type"], fields["type"]), **kept} | {
-            "content": fields["content"]
-        }
-    return {"role": "user", "content": entry} if isinstance(entry, str) else as_object(entry)
+        message = {"role": ROLES[fields["type"]], "content": fields["content"]}
+        message |= kept
+    # Only a reply's are sent. Converting a question for their sake would turn its images to text.
+    return without(message, "additional_kwargs") if message.get("role") == "user" else message
 
 
 def items_of(message: Json, wire: WireFormat) -> list[Json]:
     """A message in a wire format. One that is in that format already stays as it is."""
     calls = as_list(message.get("tool_calls"))
+    is_reply = message.get("role") == "assistant"
+    if is_reply and wire is not CHAT and wire_of_blocks([message]) is wire:
+        return items_in_blocks(message, wire)
     foreign = (
         message.keys() & {"parts", "additional_kwargs", "invalid_tool_calls"}
         or as_text(message.get("role")) in _ROLES
@@ -70,40 +73,14 @@ def views_of(message: Json) -> Iterator[MessageView]:
     )
     thoughts = [_text(part) for part in parts if part["type"] in _THOUGHTS]
     held = first(extra | message, "reasoning_content", "reasoning")
+    texts = (_text(part) or ("" if part["type"] == "text" else dumps(part)) for part in said)
     yield MessageView(
         _ROLES.get(role, role),
-        "".join(_text(part) or dumps(part) * (part["type"] != "text") for part in said)
-        if parts or content == []
-        else as_text(content),
+        "".join(texts) if parts or content == [] else as_text(content),
         tuple(_call(as_object(call)) for call in calls),
         held if isinstance(held, str) else "".join(thoughts) if thoughts else None,
         call_id=as_text(message.get("tool_call_id")),
     )
-
-
-def reply_in(output: object) -> tuple[MessageView | None, str]:
-    """The model's message in a call's output, and its finish reason."""
-    fields = as_object(output := decoded(output))
-    if wire := wire_of_response(fields):
-        reply = wire.read_reply(dumps(fields).encode())
-        return wire.message(reply.items), reply.finish_reason
-    if generations := as_list(fields.get("generations")):
-        generation = as_object(found_at(generations, (0, 0)) or generations[0])
-        message, reason = reply_in(first(generation, "message", "text"))
-        return message, reason or as_text(
-            found_at(generation, ("generation_info", "finish_reason"))
-        )
-    entries = as_list(output) or [output]
-    if found_at(entries, (0, "type")) in ("message", "function_call", "reasoning"):
-        return WIRES["responses"].message(entries), ""
-    if isinstance(output, str):
-        return MessageView("assistant", output), ""
-    if (entry := flattened(entries[0])).keys() & {"content", "parts", "tool_calls", "role"}:
-        about = as_object(as_object(fields_of(entries[0])).get("response_metadata")) | entry
-        views = list(views_of(entry | {"role": "assistant"}))
-        return views[-1], as_text(first(about, "finish_reason", "stop_reason"))
-    inner = first(fields, "output", "message") or found_at(fields, ("messages", -1))
-    return reply_in(inner) if inner else (None, "")
 
 
 def _text(part: Json) -> str:

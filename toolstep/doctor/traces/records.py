@@ -24,6 +24,7 @@ def from_langsmith(run: Json) -> ModelCall | None:
         error=as_text(run.get("error")),
         url=address[1] if address else "",
         started=run.get("start_time"),
+        usage=run,
     )
 
 
@@ -40,4 +41,5 @@ def from_langfuse(observation: Json) -> ModelCall | None:
         observation.get("output"),
         error=error if observation.get("level") == "ERROR" else "",
         started=first(observation, "startTime", "start_time"),
+        usage=first(observation, "usageDetails", "usage_details", "usage"),
     )

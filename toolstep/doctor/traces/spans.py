@@ -5,8 +5,10 @@ from typing import Any
 
 from toolstep.core.json import Json, as_list, as_object, as_text, parsed
 from toolstep.core.patch import found_at
+from toolstep.core.wire import CHAT
 from toolstep.doctor.traces.call import ModelCall, model_call
-from toolstep.doctor.traces.messages import decoded, first, reply_in
+from toolstep.doctor.traces.messages import decoded, first
+from toolstep.doctor.traces.output import reply_in
 from toolstep.doctor.traces.records import from_langfuse
 
 _OPERATIONS = (None, "chat", "text_completion", "generate_content")
@@ -23,6 +25,7 @@ def from_span(span: Json, logs: Sequence[Json]) -> ModelCall | None:
     facts = {
         "error": _error(span, events),
         "started": first(span, "startTimeUnixNano", "start_time", "startTime"),
+        "usage": found_at(tree, ("llm", "token_count")) or found_at(tree, ("gen_ai", "usage")),
     }
     if observation := as_object(found_at(tree, ("langfuse", "observation"))):
         model = as_object(observation.get("model"))
@@ -47,7 +50,7 @@ def _openinference(tree: Json, facts: Json) -> ModelCall:
         given = {"messages": list(map(_message, as_list(llm.get("input_messages"))))}
     output = decoded(found_at(tree, ("output", "value")))
     flat = list(map(_message, as_list(llm.get("output_messages"))))
-    if flat and (isinstance(output, str) or reply_in(output)[0] is None):
+    if flat and (isinstance(output, str) or reply_in(output, CHAT) is None):
         output = flat
     reason = as_text(llm.get("finish_reason"))
     return model_call("OpenInference", given, options, output, finish_reason=reason, **facts)

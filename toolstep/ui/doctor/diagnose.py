@@ -6,8 +6,7 @@ import streamlit as st
 
 from toolstep.core.json import dumps
 from toolstep.core.profiles import PROFILES
-from toolstep.doctor.diagnosis import Diagnosis
-from toolstep.doctor.examine import examine
+from toolstep.doctor.diagnosis import Diagnosis, diagnose
 from toolstep.doctor.example import REFUSED_REQUEST
 from toolstep.ui import session
 from toolstep.ui.blocks import show_diff, show_findings, show_json
@@ -31,7 +30,7 @@ class DoctorState(Pasted):
             return None
         asked = (text, self.provider or None, self.base_url.strip(), self.call)
         if self.answered is None or self.answered[0] != asked:
-            self.answered = asked, examine(*asked)
+            self.answered = asked, diagnose(*asked)
         return self.answered[1]
 
 
