@@ -141,7 +141,7 @@ def test_a_raw_request_is_sent_as_it_was_edited():
 def test_a_bug_on_any_thread_is_reported_and_no_call_runs_twice(provider, monkeypatch, failing):
     ran, together = [], threading.Barrier(2, timeout=60)
 
-    def execute(tool, tool_call, timeout, state):
+    def execute(tool, tool_call, *_):
         ran.append(tool_call.id)
         together.wait()
         if tool_call.id == failing:

@@ -101,7 +101,7 @@ def _outcome(call: ToolCall, branch: Branch, job: Job) -> Outcome:
     if refusal := _refusal(call, branch, kit):
         return Outcome.failed(refusal, bad_call=True).in_language(kit.language)
     tool = kit.tools[call.name]
-    state = _state(branch) if tool.with_state else None
+    state = _state(branch) if tool.reads_state else None
     return execute(tool, call, branch.setup.protection.tool_timeout, state, kit.language)
 
 

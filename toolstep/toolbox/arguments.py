@@ -1,6 +1,7 @@
 """Reading a call's arguments strictly. Nothing is repaired, completed or dropped."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from toolstep.core.json import Json, as_object, loads
 from toolstep.core.text import Text, ToolstepError, verbatim
@@ -61,11 +62,14 @@ def validate(arguments: Json, parameters: Json) -> None:
 
     # An empty registry keeps a remote $ref from being fetched.
     validator = validator_for(parameters, Draft202012Validator)(parameters, registry=Registry())
-    faults = [(error.absolute_path, error.message) for error in validator.iter_errors(arguments)]
-    if faults:
-        raise invalid([(".".join(map(str, path)), message) for path, message in faults])
+    if errors := list(validator.iter_errors(arguments)):
+        raise invalid((error.absolute_path, error.message) for error in errors)
 
 
-def invalid(faults: list[tuple[str, str]]) -> BadCall:
-    listed = [f"{where}: {what[:300]}" if where else what[:300] for where, what in faults[:10]]
+def invalid(faults: Iterable[tuple[Sequence[str | int], str]]) -> BadCall:
+    """Word a validator's faults, each the path of a value and what is wrong with it."""
+    listed = [
+        f"{'.'.join(map(str, path))}: {what[:300]}" if path else what[:300]
+        for path, what in islice(faults, 10)
+    ]
     return BadCall(f"Invalid arguments. {'; '.join(listed)}.", f"参数无效。{'；'.join(listed)}。")

@@ -9,7 +9,7 @@ from toolstep.core.json import Json
 from toolstep.core.text import Language, Text, ToolstepError
 from toolstep.core.wire import ToolCall
 from toolstep.toolbox.arguments import BadCall, parse_arguments
-from toolstep.toolbox.tool import Outcome, Tool
+from toolstep.toolbox.tool import Invocation, Outcome, Tool
 
 __all__ = ["Outcome", "execute"]
 
@@ -25,8 +25,9 @@ def execute(
             return Outcome.failed(
                 Text(f"{tool.name} has no code to run.", f"{tool.name} 没有可执行的代码。")
             )
-        runner = tool.with_state(state) if tool.with_state and state else tool.runner
-        return runner(arguments, call.id or "call", timeout)
+        return tool.runner(
+            Invocation(call.id or "call", arguments, state or {"messages": []}, timeout)
+        )
 
     return _fit_to_send(attempt(run).in_language(language), language)
 
@@ -42,6 +43,10 @@ def attempt(run: Callable[[], Outcome]) -> Outcome:
         if isinstance(error, KeyboardInterrupt) and on_main_thread:
             raise
         return Outcome(f"Error: {explain(error)}", ok=False)
+
+
+def timed_out(seconds: float) -> Text:
+    return Text(f"The tool timed out after {seconds:g} s.", f"工具运行超过 {seconds:g} 秒。")
 
 
 def explain(error: BaseException) -> str:

@@ -267,8 +267,9 @@ class _Finder:
         if runnable is None:
             return tool
         runner = LocalRunner(runnable, self.home)
-        with_state = runner.with_state if reads_state(runnable) else None
-        return replace(tool, runner=runner, with_state=with_state, needs=needs_of(runnable))
+        return replace(
+            tool, runner=runner, reads_state=reads_state(runnable), needs=needs_of(runnable)
+        )
 
 
 def _is_agent(value: object) -> bool:

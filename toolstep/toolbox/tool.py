@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from toolstep.core.findings import Finding
 from toolstep.core.json import Json, as_object
@@ -38,8 +38,15 @@ class Outcome:
         return replace(self, content=f"Error: {self.error[language]}") if self.error else self
 
 
-Runner = Callable[[Json, str, float], Outcome]
-"""Takes parsed arguments, the call's id and a timeout in seconds."""
+class Invocation(NamedTuple):
+    """One call, as the code that runs a tool gets it."""
+
+    id: str
+    arguments: Json
+    state: Json
+    """An agent's state."""
+    timeout: float
+    """In seconds."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,11 +57,11 @@ class Tool:
     """Only the definition and its argument model, for display."""
     variable: str = ""
     """The top-level name that `spec.source` binds it to."""
-    runner: Runner | None = None
+    runner: Callable[[Invocation], Outcome] | None = None
     traps: Callable[[], Sequence[Finding]] = tuple
     """Looks for faults in the Python behind the schema, without running the tool."""
-    with_state: Callable[[Json], Runner] | None = None
-    """For a tool that reads an agent's state: its runner, given that state."""
+    reads_state: bool = False
+    """Whether it is given an agent's state, which is costly to build."""
     needs: Text | None = None
     """What it uses of a LangGraph graph that toolstep does not provide."""
     language: Language = "en"

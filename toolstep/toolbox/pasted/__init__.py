@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
+from typing import Any
 
 from toolstep.core import limits
 from toolstep.core.findings import Finding
-from toolstep.core.json import Json
 from toolstep.core.text import ToolstepError
 from toolstep.toolbox.pasted.worker import Worker
 from toolstep.toolbox.sources.files import circumstances
 from toolstep.toolbox.styles.compare import StyledTool
-from toolstep.toolbox.tool import Catalog, Problem, Runner, Tool
+from toolstep.toolbox.tool import Catalog, Invocation, Problem, Tool
 
 LOAD_TIMEOUT = 10.0
 _LAB_LABEL = "<code>"
@@ -42,15 +42,12 @@ def _last_load(code: str, label: str, worker: Worker) -> _LastLoad:
 def _load(code: str, label: str, worker: Worker) -> Catalog:
     try:
         limits.PYTHON.check(code)
-        found: tuple[Catalog, set[str]] = worker.ask("describe", code, label, timeout=LOAD_TIMEOUT)
+        catalog: Catalog = worker.ask("describe", code, label, timeout=LOAD_TIMEOUT)
     except ToolstepError as error:
         return Catalog(problems=(Problem(label, 0, error.text),))
-    catalog, stateful = found
 
-    def runner(name: str, state: Json) -> Runner:
-        return lambda arguments, call_id, timeout: worker.ask(
-            "call", code, label, name, state, arguments, call_id, timeout=timeout
-        )
+    def call(name: str, invocation: Invocation) -> Any:
+        return worker.ask("call", code, label, name, invocation, timeout=invocation.timeout)
 
     def traps(name: str) -> list[Finding]:
         try:
@@ -59,12 +56,8 @@ def _load(code: str, label: str, worker: Worker) -> Catalog:
             return [Finding("check-stopped", "error", "", error.text)]
 
     def connected(tool: Tool) -> Tool:
-        return replace(
-            tool,
-            runner=None if tool.spec.manual else runner(tool.name, {"messages": []}),
-            with_state=partial(runner, tool.name) if tool.name in stateful else None,
-            traps=cache(partial(traps, tool.name)),
-        )
+        runner = None if tool.spec.manual else partial(call, tool.name)
+        return replace(tool, runner=runner, traps=cache(partial(traps, tool.name)))
 
     return replace(catalog, tools={name: connected(tool) for name, tool in catalog.tools.items()})
 

@@ -14,11 +14,10 @@ from toolstep.core.findings import Finding
 from toolstep.core.json import Json
 from toolstep.toolbox.loader import run_python
 from toolstep.toolbox.python.failures import failure_text
-from toolstep.toolbox.python.invoke import LocalRunner
 from toolstep.toolbox.python.restrictions import restricted
 from toolstep.toolbox.styles.build import five_styles
 from toolstep.toolbox.styles.compare import StyledTool
-from toolstep.toolbox.tool import Catalog, Outcome, Tool
+from toolstep.toolbox.tool import Catalog, Invocation, Outcome, Tool
 
 _MOST_KEPT = 128
 _loading = threading.RLock()
@@ -45,14 +44,11 @@ def _tool(code: str, label: str, name: str) -> Tool:
     return catalog.tools[name]
 
 
-def describe(code: str, label: str) -> tuple[Catalog, set[str]]:
-    """The catalog without its code, and the names of the tools that read an agent's state."""
+def describe(code: str, label: str) -> Catalog:
+    """Return the catalog without its functions, which cannot leave this process."""
     catalog = _load(code, label, retry=True)[0]
-    tools = {
-        name: replace(tool, runner=None, with_state=None, traps=tuple)
-        for name, tool in catalog.tools.items()
-    }
-    return replace(catalog, tools=tools), {n for n, t in catalog.tools.items() if t.with_state}
+    tools = {name: replace(tool, runner=None, traps=tuple) for name, tool in catalog.tools.items()}
+    return replace(catalog, tools=tools)
 
 
 def traps(code: str, label: str, name: str) -> list[Finding]:
@@ -67,10 +63,11 @@ def styles(code: str, label: str, variable: str, own: Json | None) -> list[Style
         return five_styles(code, module, variable, own)
 
 
-def call(code: str, label: str, name: str, state: Json, arguments: Json, call_id: str) -> Outcome:
+def call(code: str, label: str, name: str, invocation: Invocation) -> Outcome:
     runner = _tool(code, label, name).runner
-    assert isinstance(runner, LocalRunner)
-    return runner.with_state(state)(arguments, call_id, None)  # The app keeps the time.
+    assert runner
+    # The app's clock must run out first, since only the app can stop the code.
+    return runner(invocation._replace(timeout=invocation.timeout + 30))
 
 
 JOBS: dict[str, Callable[..., object]] = {

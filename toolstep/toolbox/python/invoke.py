@@ -3,7 +3,7 @@
 import inspect
 import json
 import reprlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,13 +12,12 @@ from langchain_core.tools import BaseTool
 from pydantic import ValidationError
 
 from toolstep.core.json import Json
-from toolstep.core.text import Text
 from toolstep.toolbox.arguments import invalid, validate
-from toolstep.toolbox.execute import attempt
+from toolstep.toolbox.execute import attempt, timed_out
 from toolstep.toolbox.python.bodies import Body, bodies_of, with_bodies
 from toolstep.toolbox.python.graph import graph_config, injected, needs_text, unfilled, unpack
 from toolstep.toolbox.python.home_thread import HomeThread, run_async
-from toolstep.toolbox.tool import Outcome
+from toolstep.toolbox.tool import Invocation, Outcome
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 2000
@@ -58,39 +57,31 @@ class _Progress:
 
 @dataclass
 class LocalRunner:
-    """Runs calls of a tool on the thread that loaded it, with an agent's `state`."""
+    """Runs calls of a tool on the thread that loaded it."""
 
     tool: BaseTool
     home: HomeThread
-    state: Json = field(default_factory=lambda: {"messages": []})
 
-    def __call__(self, arguments: Json, call_id: str, timeout: float | None) -> Outcome:
-        job = partial(self._run, arguments, call_id)
+    def __call__(self, call: Invocation) -> Outcome:
         try:
-            return self.home.run(partial(attempt, job), timeout)
+            return self.home.run(lambda: attempt(partial(self._run, call)), call.timeout)
         except TimeoutError:
-            return Outcome.failed(
-                Text(f"The tool timed out after {timeout:g} s.", f"工具运行超过 {timeout:g} 秒。")
-            )
+            return Outcome.failed(timed_out(call.timeout))
 
-    def with_state(self, state: Json) -> "LocalRunner":
-        return replace(self, state=state)
-
-    def _run(self, arguments: Json, call_id: str) -> Outcome:
+    def _run(self, call: Invocation) -> Outcome:
         progress = _Progress()
         tool = with_bodies(self.tool, progress.watch)
         if isinstance(tool.args_schema, dict):
-            validate(arguments, tool.args_schema)
-        if missing := unfilled(self.tool, self.state):  # Not the model's fault, so not a bad call.
+            validate(call.arguments, tool.args_schema)
+        if missing := unfilled(self.tool, call.state):  # Not the model's fault, so not a bad call.
             return Outcome.failed(needs_text(tool.name, missing))
         try:
-            reply = invoke(tool, arguments | injected(self.tool, call_id, self.state), call_id)
+            reply = invoke(tool, call.arguments | injected(self.tool, call.id, call.state), call.id)
         except ValidationError as error:
             if progress.started:
                 raise
-            faults = [(".".join(map(str, f["loc"])), f["msg"]) for f in error.errors()]
-            raise invalid(faults) from error
-        return _outcome(*unpack(reply, call_id), progress)
+            raise invalid((fault["loc"], fault["msg"]) for fault in error.errors()) from error
+        return _outcome(*unpack(reply, call.id), progress)
 
 
 def _outcome(message: ToolMessage, update: Json | None, progress: _Progress) -> Outcome:

@@ -22,10 +22,10 @@ from toolstep.core.redact import redact
 from toolstep.core.setup import ToolSpec
 from toolstep.core.text import ToolstepError
 from toolstep.toolbox.arguments import validate
-from toolstep.toolbox.execute import explain
+from toolstep.toolbox.execute import explain, timed_out
 from toolstep.toolbox.sources.declared import wire_schema
 from toolstep.toolbox.sources.mcp_values import Values, resolve
-from toolstep.toolbox.tool import Catalog, Outcome, Tool, parameters_of
+from toolstep.toolbox.tool import Catalog, Invocation, Outcome, Tool
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -50,10 +50,8 @@ class Server:
 
     def catalog(self, schemas: list[Json]) -> Catalog:
         tools = (
-            Tool(
-                ToolSpec(schema), "mcp", dumps(schema, indent=2), runner=partial(self._call, schema)
-            )
-            for schema in schemas
+            Tool(spec, "mcp", dumps(spec.schema, indent=2), runner=partial(self._call, spec))
+            for spec in map(ToolSpec, schemas)
         )
         return Catalog({tool.name: tool for tool in tools})
 
@@ -68,10 +66,9 @@ class Server:
         self._closed = True
         self.disconnect()
 
-    def _call(self, schema: Json, arguments: Json, call_id: str, timeout: float) -> Outcome:
-        validate(arguments, parameters_of(schema))
-        name = ToolSpec(schema).name
-        return self._request(partial(_call_tool, name, arguments), timeout)
+    def _call(self, spec: ToolSpec, call: Invocation) -> Outcome:
+        validate(call.arguments, spec.parameters)
+        return self._request(partial(_call_tool, spec.name, call.arguments), call.timeout)
 
     def _request(self, send: Callable[["Client"], Awaitable[T]], timeout: float) -> T:
         async def limited(client: "Client") -> T:
@@ -83,9 +80,7 @@ class Server:
             return asyncio.run_coroutine_threadsafe(limited(client), loop).result(timeout + 1)
         except Exception as error:
             if isinstance(error, TimeoutError) and connection.opened.done():
-                raise ToolstepError(
-                    f"The tool timed out after {timeout:g} s.", f"工具运行超过 {timeout:g} 秒。"
-                ) from error
+                raise ToolstepError.of(timed_out(timeout)) from error
             connection.close()  # The next request starts afresh.
             reason = redact(" ".join([explain(error), *getattr(error, "__notes__", [])]))
             raise ToolstepError(
