@@ -1,5 +1,11 @@
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
+from toolstep.core.config import home
 from toolstep.core.setup import ToolSpec
 from toolstep.core.text import ToolstepError
 from toolstep.experiments.evaluation.case import Case
@@ -10,6 +16,22 @@ RAIN, CLOCK = Case("rain?", ("a",)), Case("clock?", ("b",), alternatives=((),))
 
 def tool(name, description=""):
     return ToolSpec({"type": "function", "function": {"name": name, "description": description}})
+
+
+def test_format_1_opens_whole():
+    home().mkdir()
+    with closing(sqlite3.connect(home() / "suites.db")) as db:
+        db.executescript((Path(__file__).parent / "cases/suites-1.sql").read_text("utf-8"))
+    suites = SavedSuites.at_home()
+    assert (suites.names(), SavedSuites.at_home("visitor").names()) == (["客服"], ["desk"])
+    plain, continued = (suite := suites.load("客服")).cases
+    assert plain == Case("订单 A17 到哪了？", ("track",), ("refund",), ({"order": "A17"},))
+    assert continued.picks == (("refund",), ())
+    assert [item["role"] for item in continued.messages] == ["user", "assistant", "tool"]
+    assert suite.tools == (
+        tool("track", "Track it."),
+        replace(tool("refund"), source="def refund(): ..."),
+    )
 
 
 def test_saving_a_conversation_again_replaces_its_pick_and_its_tools():
