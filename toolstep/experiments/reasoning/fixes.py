@@ -29,17 +29,38 @@ class Remedy:
 
 IMPORT = "from toolstep.langchain import ChatDeepSeek, ChatOpenAI"
 
-_DROP_IN = """\
+
+def _using_chatdeepseek(definition: str, thinking: str = "enabled") -> str:
+    """Return a sample that builds `model` from the `ChatDeepSeek` that `definition` gives."""
+    return f"""\
 import os
 
-from toolstep.langchain import ChatDeepSeek  # was: from langchain_deepseek import ...
+{definition}
 
 model = ChatDeepSeek(
     model="deepseek-flash",
     api_base=os.getenv("DEEPSEEK_BASE_URL", "https://api.deepseek.com"),
-    extra_body={"thinking": {"type": "enabled"}},
+    extra_body={{"thinking": {{"type": "{thinking}"}}}},
 )
 """
+
+
+_DROP_IN = _using_chatdeepseek(
+    "from toolstep.langchain import ChatDeepSeek  # was: from langchain_deepseek import ..."
+)
+_THINKING_OFF = _using_chatdeepseek("from langchain_deepseek import ChatDeepSeek", "disabled")
+_PLACEHOLDER = _using_chatdeepseek("""\
+import langchain_deepseek
+
+
+class ChatDeepSeek(langchain_deepseek.ChatDeepSeek):
+    def _get_request_payload(self, input_, *, stop=None, **kwargs):
+        payload = super()._get_request_payload(input_, stop=stop, **kwargs)
+        for sent in payload["messages"]:
+            if sent["role"] == "assistant":
+                sent.setdefault("reasoning_content", " ")
+        return payload
+""")
 
 _INIT_CHAT_MODEL = """\
 import os
@@ -69,40 +90,6 @@ chat, messages = model.bind_tools([get_weather]), ["What's the weather in Hangzh
 while (reply := chat.invoke(messages)).tool_calls:
     messages += [reply, *map(get_weather.invoke, reply.tool_calls)]
 print(reply.content)
-"""
-
-_THINKING_OFF = """\
-import os
-
-from langchain_deepseek import ChatDeepSeek
-
-model = ChatDeepSeek(
-    model="deepseek-flash",
-    api_base=os.getenv("DEEPSEEK_BASE_URL", "https://api.deepseek.com"),
-    extra_body={"thinking": {"type": "disabled"}},
-)
-"""
-
-_PLACEHOLDER = """\
-import os
-
-import langchain_deepseek
-
-
-class ChatDeepSeek(langchain_deepseek.ChatDeepSeek):
-    def _get_request_payload(self, input_, *, stop=None, **kwargs):
-        payload = super()._get_request_payload(input_, stop=stop, **kwargs)
-        for sent in payload["messages"]:
-            if sent["role"] == "assistant":
-                sent.setdefault("reasoning_content", " ")
-        return payload
-
-
-model = ChatDeepSeek(
-    model="deepseek-flash",
-    api_base=os.getenv("DEEPSEEK_BASE_URL", "https://api.deepseek.com"),
-    extra_body={"thinking": {"type": "enabled"}},
-)
 """
 
 COPIED_FILE = "deepseek_fix.py"

@@ -83,9 +83,8 @@ def _second_body(probe: Probe, branch: Branch) -> str | None:
 
 
 def _filled(request: Json, reasoning: str, wire: WireFormat) -> str:
-    """The request, with this reasoning in each reply that lacks any."""
+    """Return the request, with this reasoning in each reply that lacks any."""
     replies = (m for m in wire.view(request).messages if m.role == "assistant")
     bare = (reply for reply in replies if not reply.reasoning_in_place)
-    return dumps(
-        patched(request, [e for reply in bare for e in wire.put_reasoning(reply, reasoning)])
-    )
+    edits = [edit for reply in bare for edit in wire.put_reasoning(reply, reasoning)]
+    return dumps(patched(request, edits))

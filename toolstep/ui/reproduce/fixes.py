@@ -79,7 +79,7 @@ def _show_remedy(remedy: Remedy, result: ProbeResult | None, key: str) -> None:
     with st.container(gap="xsmall", height="stretch"):
         st.markdown(f"**{plain(say(remedy.title))}**")
         verdict = headline(result) if result else say(NOT_RUN)
-        advice = f" :blue-badge[{t('recommended', '推荐')}]" * (remedy is PASS_BACK)
+        advice = f" :blue-badge[{t('recommended', '推荐')}]" if remedy is PASS_BACK else ""
         st.markdown(verdict + advice, help=meaning(result) if result else None)
         st.markdown(f":small[{plain(say(remedy.cost))}]")
         if result and result.trace:

@@ -39,7 +39,7 @@ def show_matrix(key: str) -> None:
                         result = results.get(Probe(client, thinking, choice))
                         _show_cell(result, f"{key}-{client}-{thinking}-{choice}")
     _show_legend(results)
-    if any(result.setup.provider != "simulator" for result in results.values()):
+    if any(not result.setup.simulated for result in results.values()):
         _show_comparison(results)
 
 
@@ -52,7 +52,7 @@ def _show_cell(result: ProbeResult | None, key: str) -> None:
     if result is None:
         st.button(say(NOT_RUN), key, disabled=True, width="stretch")
         return
-    mark = " ≠" * (result.setup.provider != "simulator" and bool(result.surprises))
+    mark = " ≠" if result.surprises and not result.setup.simulated else ""
     if st.button(headline(result, by_rule=True) + mark, key, meaning(result), width="stretch"):
         open_result(result)
 
@@ -100,6 +100,5 @@ def _thinking(on: bool) -> str:
 
 
 def _choice(choice: str | None) -> str:
-    return {None: t("No tools", "不带工具"), TOOL: t("named tool", "指定工具")}.get(
-        choice, str(choice)
-    )
+    names = {None: t("No tools", "不带工具"), TOOL: t("named tool", "指定工具")}
+    return names.get(choice, str(choice))

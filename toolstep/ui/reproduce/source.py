@@ -112,11 +112,11 @@ def _simulated(probes: Sequence[Probe], panel: Panel) -> list[ProbeResult]:
 
 def _offer_real(probes: Sequence[Probe], panel: Panel) -> None:
     chosen = session.draft()
-    if chosen.provider == "simulator":
+    if chosen.simulated:
         return
     typed_key, problem = session.typed_key(chosen), None
     try:
-        Kit(chosen, key=typed_key).endpoint()
+        Kit(chosen.changed(client="exact"), key=typed_key).endpoint()
     except ToolstepError as error:
         problem = plain(say(error.text))
     name = plain(" · ".join(filter(None, [provider_label(chosen.provider), chosen.model])))

@@ -68,7 +68,7 @@ def _show_stations(trace: ReasoningTrail, api: Api) -> None:
     for number, column in enumerate(st.columns(3, border=True), 1):
         title, place, value = stations[number - 1]
         mark = ":red[:material/cancel:]" if value is None else ":green[:material/check_circle:]"
-        lost = f" :red-badge[{t('lost here', '在这里丢失')}]" * (number == lost_at)
+        lost = f" :red-badge[{t('lost here', '在这里丢失')}]" if number == lost_at else ""
         column.markdown(f"{mark} **{number}. {title}**{lost}  \n:gray[:small[`{place}`]]")
         column.text(f"{keys.reasoning}: {field_value(value, 40)}")
 
