@@ -21,11 +21,12 @@ from toolstep.core.setup import Setup
 from toolstep.core.wire import ToolCall
 from toolstep.core.wire.chat import write_call
 from toolstep.engine.job import Kit
+from toolstep.experiments.evaluation.case import Case
 from toolstep.experiments.evaluation.evaluator import start_evaluation
 from toolstep.experiments.evaluation.plan import plan_for
 from toolstep.experiments.evaluation.saved import MIGRATIONS, Evaluation, Evaluations
 from toolstep.experiments.evaluation.scores import scores_of
-from toolstep.experiments.evaluation.suite import Case, write_suite
+from toolstep.experiments.evaluation.suite import write_suite
 from toolstep.store.database import Database
 from toolstep.toolbox.catalog import load_file
 

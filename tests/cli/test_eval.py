@@ -106,10 +106,10 @@ def test_a_baseline_is_named_with_its_provider_and_model(evaluate, capsys):
     assert main([*COMMAND, "--trials", "1", "--baseline", "last"]) == 0
     out = capsys.readouterr().out
     assert f"Baseline: {simulated} · simulator · deepseek-flash. 4 things differ" in out
-    for line in ("provider: simulator → custom", "model: deepseek-flash → m", "each: 3 → 1"):
+    for line in ("Provider: simulator → custom", "Model: deepseek-flash → m", "each: 3 → 1"):
         assert line in out
     change = evaluate(RIGHT, "--baseline", "last", "--system", "Be brief.")[1]["paired"]
-    assert change["differences"] == [{"what": "system prompt", "before": "", "after": "Be brief."}]
+    assert change["differences"] == [{"what": "System prompt", "before": "", "after": "Be brief."}]
 
 
 def test_an_interrupted_baseline_is_not_resumed_and_paired_with_itself(evaluate):
@@ -207,3 +207,13 @@ def test_a_reply_that_is_no_answer_is_wrong_where_no_tool_was_expected(evaluate)
     assert (result["correct"], result["wrong_arguments"]) == (2, 0)
     assert [(each["rule"], each["trials"]) for each in result["findings"]] == [("reply-empty", 1)]
     assert "1 × The reply is empty" in err
+
+
+def test_a_suite_that_holds_a_secret_is_sent_resumed_and_paired_alike(evaluate, provider):
+    suite = "question,expected\nStore sk-4f9aK2mQ7xLp0Zr8Vb3N,\n"
+    Path("suite.csv").write_text(suite, encoding="utf-8")
+    evaluate([reply("Done."), error(402, "no")], "--trials", "2")
+    assert "1 already scored" in evaluate([], "--trials", "2")[2]
+    change = evaluate([], "--baseline", "last")[1]["paired"]
+    assert (change["questions"], change["differences"]) == (1, [])
+    assert {request["messages"][0]["content"] for request in provider.requests} == {"Store ****"}

@@ -4,16 +4,15 @@ from dataclasses import replace
 import pytest
 
 from tests.provider import Response, begin, call, error, finished, reply
-from tests.support import wait_until
+from tests.support import free_port, wait_until
 from toolstep.core.branch import Branch
-from toolstep.core.setup import Setup
+from toolstep.core.setup import Fault, Setup
 from toolstep.core.steps import ToolResult
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import ToolCall
 from toolstep.engine.edits import question
 from toolstep.engine.job import Kit
 from toolstep.experiments.compare import (
-    calls_in,
     differing_settings,
     finish_columns,
     parting_of,
@@ -39,7 +38,7 @@ def test_setups_part_where_one_calls_and_the_other_answers():
     parting = parting_of(branches)
     assert differing_settings([branch.setup for branch in branches]) == ["tool_choice"]
     assert (parting.iteration, [move.kind for move in parting.moves]) == (1, ["calls", "answer"])
-    assert list(map(calls_in, branches)) == [2, 0]
+    assert [len(move.calls) for move in parting.moves] == [2, 0]
     again = saved_columns(Store.at_home(), [column.reference for column in columns])
     assert [column.branch.messages for column in again] == [b.messages for b in branches]
 
@@ -131,3 +130,17 @@ def test_parallel_calls_count_once_and_pauses_not_at_all():
     result = ToolResult(call=ToolCall("c", "f", ""), content="")
     spans = [(10, 3), (11, 1), (12, 2), (100, 1)]
     assert Branch([replace(result, started=s, seconds=d) for s, d in spans]).seconds == 5
+
+
+def test_a_tool_that_fails_parts_in_the_iteration_that_called_it():
+    failing = Setup().changed(faults=(Fault("tool_raises", 2),), errors_to_model=False)
+    parting = parting_of([finished(Setup()), finished(failing)])
+    assert (parting.iteration, [move.kind for move in parting.moves]) == (1, ["result", "failure"])
+
+
+def test_failures_with_different_causes_are_a_parting(provider):
+    provider.script = [Response("not JSON")]
+    nowhere = Setup(provider="custom", base_url=f"http://127.0.0.1:{free_port()}")
+    setups = (each.changed(provider_retries=0) for each in (provider.setup(), nowhere))
+    parting = parting_of(list(map(finished, setups)))
+    assert [move.cause for move in parting.moves] == ["broken_reply", "no_connection"]

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support import ROOT
 from tests.ui.driver import Page
+from toolstep.core.setup import Setup
+from toolstep.engine.runner import Runner
 from toolstep.experiments.evaluation.suite import read_suite
 from toolstep.store.runs import Store
 
@@ -19,6 +21,7 @@ def test_presets_part_survive_a_refresh_and_open_in_the_playground():
     assert "Guess what each setup will do" in page.text
     page.click("Run all")
     page.wait_for("Settings that differ: tool_choice. The runs first part in iteration 1.")
+    assert "1 tool call ·" in page.text and "0 tool calls ·" in page.text
     page.click("Stock and patched")
     assert "Patched ChatDeepSeek" in page.text
     assert "The runs first part" not in page.text
@@ -112,6 +115,13 @@ def test_a_link_sets_the_controls_to_its_runs():
     assert run_all(other) == ran and other.url != page.url
 
 
+def test_linked_runs_run_again_with_the_settings_that_have_no_control_here():
+    setups = [Setup(), Setup(extra={"temperature": 0}).changed(max_iterations=1)]
+    runners = [Runner.new(Store.at_home(), "Hello", setup) for setup in setups]
+    page = Page("/compare?runs=" + ",".join(runner.run.id for runner in runners))
+    assert [setup.changed(pace=0) for setup in run_all(page)] == setups
+
+
 def test_going_back_in_a_run_does_not_change_the_verdict():
     page = Page("/compare")
     page.click("Stock and patched client")
@@ -133,6 +143,9 @@ def test_an_evaluations_inputs_outlast_a_refresh_and_a_change_of_language():
     page.switch_language("zh")
     assert "3 次请求" in page.text
     assert page.control("要尝试的描述").value == "Edited."
+    page.choose("输入", "测试集")
+    page.click("撤销修改")
+    assert "撤销修改" not in page.text
 
 
 def test_a_presets_question_follows_the_language_and_a_typed_one_stays():

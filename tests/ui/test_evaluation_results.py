@@ -8,6 +8,7 @@ from toolstep.core.config import home
 from toolstep.core.setup import Setup
 from toolstep.experiments.compare import redescribed
 from toolstep.experiments.evaluation.plan import plan_for
+from toolstep.experiments.evaluation.saved import Evaluation, Evaluations
 from toolstep.store.runs import Store
 
 EVALUATE = "/compare?view=evaluate"
@@ -42,7 +43,7 @@ def test_the_baseline_is_named_with_what_differs(provider):
     baseline, shown = (ended(plan(setup)).evaluation.id for setup in (Setup(), provider.setup()))
     page = Page(f"{EVALUATE}&evaluation={shown}&baseline={baseline}")
     assert f"Baseline: {baseline} · simulator" in page.text
-    assert "provider: simulator → custom" in page.text
+    assert "Provider: simulator → custom" in page.text
     assert "say nothing about a real model" not in page.text
 
 
@@ -52,3 +53,19 @@ def test_a_loaded_suites_other_columns_are_named_or_refused():
     assert "Ignored columns of the suite: id." in page.text
     page.upload(b"question,expected,params\nhello,get_time,x\n", "other.csv")
     assert "column params looks like expectations" in page.text
+
+
+def test_a_linked_baseline_is_used_though_it_is_too_old_for_the_list():
+    saved, asked = Evaluations.at_home(), plan(Setup())
+    baseline = ended(asked).evaluation.id
+    for _ in range(50):
+        saved.claim(Evaluation(asked))
+    page = Page(f"{EVALUATE}&evaluation={ended(asked).evaluation.id}&baseline={baseline}")
+    assert baseline not in [row.id for row in saved.listed()]
+    assert f"Baseline: {baseline}" in page.text
+
+
+def test_a_reply_with_one_of_two_expected_tools_brings_advice_on_or(provider):
+    provider.script = [picks("get_time")]
+    asked = plan(provider.setup(), "question,expected\nrain?,get_weather|get_time")
+    assert 'write "a or b"' in Page(f"{EVALUATE}&evaluation={ended(asked).evaluation.id}").text

@@ -1,6 +1,6 @@
 """Several setups on one question at once, and how their runs differ."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
@@ -9,8 +9,8 @@ from typing import Literal
 from toolstep.core.branch import Branch
 from toolstep.core.json import parsed
 from toolstep.core.setup import Setup, ToolSpec
-from toolstep.core.steps import MessageStep, role_of
-from toolstep.core.text import Text, ToolstepError
+from toolstep.core.steps import Cause, role_of
+from toolstep.core.text import Text, ToolstepError, verbatim
 from toolstep.engine.actions import last_failure, status_of
 from toolstep.engine.batch import Batch
 from toolstep.engine.job import Job, Kit
@@ -48,7 +48,7 @@ class Column:
         return ".".join(filter(None, [self.runner.run.id, self.tip]))
 
     def work(self, batch: Batch[None], *, stepwise: bool = False) -> None:
-        """Run it with its kit, or else follow the work that is under way. Then fix its tip."""
+        """Run it with its kit, or wait for the work that is under way. Then record its tip."""
         runner = self.runner
         try:
             if self.kit is None:
@@ -115,7 +115,7 @@ def saved_columns(store: Store, references: Sequence[str]) -> list[Column]:
             )
         if not tip and not runner.job:
             tip = whole_branch(runner.run).tip
-        columns.append(Column(Text(letter, letter), runner, tip or None))
+        columns.append(Column(verbatim(letter), runner, tip or None))
     if busy := [column for column in columns if column.job]:
         _start(busy)
     return columns
@@ -130,14 +130,12 @@ def _check_count(count: int) -> None:
 
 
 def redescribed(setup: Setup, descriptions: Mapping[str, str]) -> Setup:
-    """The setup with other descriptions for some of its tools, by name."""
-
-    def offered(tool: ToolSpec) -> ToolSpec:
-        if (text := descriptions.get(tool.name)) in (None, tool.description):
-            return tool
-        return tool.described(text)
-
-    return replace(setup, tools=tuple(map(offered, setup.tools)))
+    """Return the setup with other descriptions for some of its tools, by name."""
+    tools = []
+    for tool in setup.tools:
+        text = descriptions.get(tool.name, tool.description)
+        tools.append(tool if text == tool.description else tool.described(text))
+    return replace(setup, tools=tuple(tools))
 
 
 def differing_settings(setups: Sequence[Setup]) -> list[str]:
@@ -156,9 +154,12 @@ class Move:
     """What happened at one point of a run, without the ids and reasoning that always differ."""
 
     kind: Literal["question", "calls", "result", "answer", "failure"]
+    iteration: int
+    """The model call of its turn that it belongs to, from 1. A question has 0."""
     text: str = ""
     calls: tuple[tuple[str, object], ...] = ()
     """Each tool's name, with its arguments as parsed JSON."""
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,31 +171,30 @@ class Parting:
 
 def parting_of(branches: Sequence[Branch]) -> Parting | None:
     """Return the first point at which the runs differ, if they do."""
-    iteration = 0
     for moves in zip_longest(*map(_moves, branches)):
-        kinds = {move.kind for move in moves if move}
-        iteration = 0 if kinds == {"question"} else iteration + (kinds != {"result"})
         if any(move != moves[0] for move in moves):
-            return Parting(iteration, moves)
+            return Parting(max(move.iteration for move in moves if move), moves)
     return None
 
 
-def _moves(branch: Branch) -> list[Move]:
-    moves = [_move(step) for step in branch.message_steps if role_of(step) != "system"]
+def _moves(branch: Branch) -> Iterator[Move]:
+    iteration = 0
+    for step in branch.message_steps:
+        role, text = role_of(step), step.view.text
+        if role == "user":
+            iteration = 0
+            yield Move("question", iteration, text)
+        elif role == "tool":
+            yield Move("result", iteration, text)
+        elif role == "assistant":
+            iteration += 1
+            if calls := tuple((call.name, parsed(call.arguments)) for call in step.view.calls):
+                yield Move("calls", iteration, calls=calls)
+            else:
+                yield Move("answer", iteration, text)
     if failure := last_failure(branch):
+        if failure.call is None:  # It is the next model call that failed, not a tool.
+            iteration += 1
         status = failure.capture.status if failure.capture else 0
-        moves.append(Move("failure", f"HTTP {status}" if status >= 300 else ""))
-    return moves
-
-
-def _move(step: MessageStep) -> Move:
-    if calls := step.view.calls:
-        return Move("calls", calls=tuple((call.name, parsed(call.arguments)) for call in calls))
-    text, role = step.view.text, role_of(step)
-    if role == "tool":
-        return Move("result", text)
-    return Move("answer" if role == "assistant" else "question", text)
-
-
-def calls_in(branch: Branch) -> int:
-    return sum(len(step.view.calls) for step in branch.message_steps)
+        text = f"HTTP {status}" if status >= 300 else ""
+        yield Move("failure", iteration, text, cause=failure.cause)

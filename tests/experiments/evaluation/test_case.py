@@ -63,6 +63,16 @@ def test_the_evaluations_system_prompt_replaces_a_cases_own(given, sent):
 
 
 @pytest.mark.parametrize("api", WIRES)
+def test_every_opening_system_message_is_sent(api):
+    prompts = [{"role": "system", "content": "One."}, {"role": "developer", "content": "Two."}]
+    branch = plan(Setup(api=api), line(messages=[*prompts, *history()], expected=[])).branch_for(0)
+    assert [text for _, text, *_ in said(exact_request(branch), api)][:2] == [
+        "One.\n\nTwo.",
+        TALK[0].text,
+    ]
+
+
+@pytest.mark.parametrize("api", WIRES)
 def test_any_model_step_of_a_captured_run_becomes_a_case(api):
     wire = WIRES[api]
     request = {"model": "m"} | wire.conversation("Be brief.", map(wire.write, TALK))
@@ -140,6 +150,7 @@ def test_a_question_follows_messages_that_end_with_an_answer():
     [
         ('{"question": "x",', "Row 2 .* JSON object"),
         (line(question="x"), "Row 2 .* either"),
+        (line(question=history(), expected=[]), "Row 2 .* must be text"),
         (line(question="x", expected=["a"], any_of=[["b"]]), "either"),
         (line(question="x", expected=[["a"], ["b"]]), "not a list of tool names"),
         (line(question="x", expected=[], forbiden=["a"]), "misspelt"),
@@ -153,6 +164,11 @@ def test_a_question_follows_messages_that_end_with_an_answer():
 def test_a_doubtful_json_case_is_refused(text, why):
     with pytest.raises(ToolstepError, match=why):
         read_suite(line(question="fine", expected=[]) + text)
+
+
+def test_a_broken_json_list_is_refused_with_the_line_at_fault():
+    with pytest.raises(ToolstepError, match="trailing comma at line 3"):
+        read_suite('[\n{"question": "x", "expected": []},\n]')
 
 
 def test_tools_that_no_case_mentions_are_found():

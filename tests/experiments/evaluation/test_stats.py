@@ -3,9 +3,10 @@ import random
 import pytest
 
 from toolstep.core.wire import Usage
-from toolstep.experiments.evaluation.scores import Scores, paired
+from toolstep.experiments.evaluation.baseline import paired
+from toolstep.experiments.evaluation.case import Case
+from toolstep.experiments.evaluation.scores import Scores
 from toolstep.experiments.evaluation.stats import Tally, interval, sign_test, stratified_test
-from toolstep.experiments.evaluation.suite import Case
 
 
 def once_each(hits, total):

@@ -7,7 +7,8 @@ from hypothesis import strategies as some
 
 from toolstep.core.limits import decode
 from toolstep.core.text import ToolstepError
-from toolstep.experiments.evaluation.suite import Case, read_suite, sample_suite, write_suite
+from toolstep.experiments.evaluation.case import Case
+from toolstep.experiments.evaluation.suite import read_suite, sample_suite, write_suite
 
 CASES = (Case("Rain, or shine?", ("a", "b")), Case("你好"))
 
@@ -36,6 +37,7 @@ def test_a_suite_reads_the_same_however_it_was_saved(text):
         ("question,expected\n\nno comma", "Row 3 .* missing"),
         ('question,expected\n"open,a\nnext,b', "Row 2 .* quotes"),
         ("question,expected\n,a", "Row 2 .* empty"),
+        ("question,expected\nx,a 或", "Row 2 .* a pick on each side"),
         ("question,expected,expected\nx,a,b", "twice"),
         ("question,expected,forbiden\nx,a,b", "misspelt forbidden"),
         ("question,expected,arguments\nx,a,city=Rome", "Row 2 .* JSON object"),

@@ -48,15 +48,20 @@ class Case:
         return (self.expected, *self.alternatives)
 
     @property
+    def tools(self) -> set[str]:
+        """The tools that it expects or forbids."""
+        return set(self.forbidden).union(*self.picks)
+
+    @property
     def conversation(self) -> tuple[Json, ...]:
         return self.messages or _asking(self.question)
 
     def row(self) -> dict[str, str]:
         """Return its cells, which `case_in` reads back and no spreadsheet takes for a formula."""
-        picks = [" ".join(pick) or "none" * bool(self.alternatives) for pick in self.picks]
+        picks = " or ".join(" ".join(pick) or "none" for pick in self.picks)
         cells = (
             self.question,
-            " or ".join(picks),
+            picks if self.expected or self.alternatives else "",
             " ".join(self.forbidden),
             json_cell(self.arguments[0] if len(self.arguments) == 1 else self.arguments),
             # A cell loses its outer spaces and its kind of line break, and JSON keeps them.
@@ -103,10 +108,8 @@ def unmentioned(offered: Iterable[str], cases: Iterable[Case]) -> list[str]:
     """Return the offered tools that no case expects, forbids or calls in its history."""
     named: set[str] = set()
     for case in cases:
-        called = (call.name for message in views_of(case.messages) for call in message.calls)
-        named.update(
-            name.lower() for names in (*case.picks, case.forbidden, called) for name in names
-        )
+        called = {call.name for message in views_of(case.messages) for call in message.calls}
+        named.update(map(str.lower, case.tools | called))
     return [name for name in offered if name.lower() not in named]
 
 
@@ -127,11 +130,21 @@ def case_in(row: Mapping[str, str | None]) -> Case | None:
     question, forbidden = cells["question"], names_in(cells["forbidden"])
     if not (question or messages):
         raise ToolstepError("the question is empty.", "问题为空。")
-    expected, *others = picks = list(map(names_in, _OR.split(cells["expected"])))
-    if others:
-        expected, *others = (() if pick == ("none",) else pick for pick in picks)
+    expected, *others = _picks_in(cells["expected"])
     case = Case(question, expected, forbidden, arguments, tuple(others))
     return _with_messages(case, messages) if messages else case
+
+
+def _picks_in(cell: str) -> list[Tools]:
+    picks = list(map(names_in, _OR.split(cell)))
+    if len(picks) == 1:
+        return picks
+    if not all(picks):
+        raise ToolstepError(
+            '"or" needs a pick on each side. Write none to accept no tool.',
+            "“或”的两边都要写工具名；允许不调用工具请写 none。",
+        )
+    return [() if pick == ("none",) else pick for pick in picks]
 
 
 def names_in(cell: str) -> Tools:
@@ -140,7 +153,7 @@ def names_in(cell: str) -> Tools:
 
 
 def _with_messages(case: Case, messages: tuple[Json, ...]) -> Case:
-    """A question that the case already has must be the last in `messages`, or come after them."""
+    """Add a history. The case's question must be its last, or follow its last answer."""
     if case.question and views_of(messages)[-1].role not in ("user", "tool"):
         messages += _asking(case.question)
     question = last_question(messages)

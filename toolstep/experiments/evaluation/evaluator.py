@@ -4,8 +4,10 @@ import threading
 from contextlib import suppress
 from functools import partial
 
+from toolstep.core.branch import Branch
 from toolstep.core.config import shared_host
 from toolstep.core.outcome import EXPLANATIONS
+from toolstep.core.redact import redact
 from toolstep.core.steps import Exchange, Failure, Step
 from toolstep.core.text import Text, ToolstepError
 from toolstep.engine.actions import CallModel
@@ -47,7 +49,7 @@ def start_evaluation(
             f"{at_once} requests at once are over the limit of {most}.",
             f"并发数 {at_once} 超过了上限 {most}。",
         )
-    if kit.setup.address != evaluation.plan.address:
+    if redact(kit.setup.address) != evaluation.plan.address:
         raise ToolstepError(
             "The provider's address has changed since this evaluation began. Start a new one.",
             "评测开始后服务商的地址发生了变化，请新建一次评测。",
@@ -81,11 +83,10 @@ class Evaluator:
         )
 
     def _try(self, slot: Slot, batch: Batch[Trial]) -> Trial:
-        scored_before = self._scored
-        step = self._ask(slot)
-        plan = self.evaluation.plan
-        findings = review(step, plan.branch_for(slot[0]))
-        trial = judged(slot, step, plan.cases[slot[0]], self._schemas, findings)
+        plan, scored_before = self.evaluation.plan, self._scored
+        branch = plan.branch_for(slot[0])
+        step = self._ask(branch)
+        trial = judged(slot, step, plan.cases[slot[0]], self._schemas, review(step, branch))
         # 429s while other requests succeed mean that too many are sent at once.
         crowded = trial.error == "rate_limited" and self._scored > scored_before
         if crowded and slot not in self._put_back:
@@ -99,7 +100,7 @@ class Evaluator:
             batch.stop(ToolstepError.of(reason))
         return self.evaluation.trials[slot]
 
-    def _ask(self, slot: Slot) -> Exchange | Failure:
+    def _ask(self, branch: Branch) -> Exchange | Failure:
         """Return the last attempt at a request. A stop ends its retries, but not a paid reply."""
         ends: list[Exchange | Failure] = []
 
@@ -115,7 +116,7 @@ class Evaluator:
 
         job = Job(self._kit, save)
         with self.batch.on_stop(cancel_between_attempts):
-            perform(CallModel(), self.evaluation.plan.branch_for(slot[0]), job)
+            perform(CallModel(), branch, job)
         if not ends:
             raise StoppedError
         return ends[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from toolstep.core.branch import Branch
 from toolstep.core.json import Json, as_list, as_object
@@ -18,7 +19,7 @@ def views_of(items: Sequence[Json]) -> list[MessageView]:
 
 
 def _format_of(items: Sequence[Json]) -> WireFormat | None:
-    """Return the format that finds tool calls or reasoning in the items. Plain talk has none."""
+    """Return the format that finds tool calls or reasoning in the items. Text alone shows none."""
 
     def found(wire: WireFormat) -> int:
         return sum(len(m.calls) + (m.reasoning is not None) for m in wire.read(list(items)))
@@ -28,7 +29,7 @@ def _format_of(items: Sequence[Json]) -> WireFormat | None:
 
 def last_question(items: Sequence[Json]) -> str:
     """Return the user's last message. Raise unless the model could reply to the conversation."""
-    messages = [m for m in views_of(items) if m.role not in ("system", "developer")]
+    messages = [m for m in views_of(items) if not _is_prompt(m)]
     questions = [message.text for message in messages if message.role == "user"]
     if not questions or not all(message.role for message in messages):
         raise ToolstepError(
@@ -52,16 +53,21 @@ def last_question(items: Sequence[Json]) -> str:
 def branch_of(items: Sequence[Json], setup: Setup) -> Branch:
     """Return the conversation in the setup's format. The setup's system prompt replaces its own."""
     wire = _format_of(items) or setup.wire
-    if (opening := wire.message(list(items[:1]))).role in ("system", "developer"):
-        items, setup = items[1:], replace(setup, system=setup.system or opening.text)
+    prompts = list(takewhile(_is_prompt, (wire.message([item]) for item in items)))
+    setup = replace(setup, system=setup.system or "\n\n".join(each.text for each in prompts))
+    items = items[len(prompts) :]
     messages = wire.split({wire.keys.history: list(items)})[1]
-    if _is_plain_talk(items):  # Each format has its own name for a text part.
+    if _is_text_in_parts(items):  # Each format has its own name for a text part.
         messages = [wire.write(message) for message in views_of(items)]
     steps = [_sendable(Message(api=wire.api, items=each), setup) for each in messages]
     return Branch([Settings(setup=setup), *steps])
 
 
-def _is_plain_talk(items: Sequence[Json]) -> bool:
+def _is_prompt(message: MessageView) -> bool:
+    return message.role in ("system", "developer")
+
+
+def _is_text_in_parts(items: Sequence[Json]) -> bool:
     parts = [as_object(part) for item in items for part in as_list(item.get("content"))]
     return bool(parts) and all("text" in part for part in parts) and not _format_of(items)
 

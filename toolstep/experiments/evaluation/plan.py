@@ -1,5 +1,6 @@
 """What an evaluation will ask, checked and priced before anything is paid for."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -8,6 +9,7 @@ from toolstep.core.branch import Branch
 from toolstep.core.config import shared_host
 from toolstep.core.json import dumps
 from toolstep.core.limits import INPUT, Limit
+from toolstep.core.redact import redact
 from toolstep.core.setup import Protection, Setup, Simulation, ToolSpec
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import Usage
@@ -22,7 +24,7 @@ RETRIES = 4
 
 _SHARED_SIZE = Limit(Text("An evaluation on a shared server", "共享模式下的评测"), 2**17, "128 KB")
 _NO_TOOL = {"none", "null", "n/a", "-", "无"}
-_REPLY_TOKENS, _THINKING_TOKENS = 80, 400
+_REPLY, _THINKING_REPLY = 80, 480  # Typical lengths, in tokens.
 
 Slot = tuple[int, int]
 """The index of a case in the suite, and of a trial among that case's trials."""
@@ -55,7 +57,10 @@ class Plan:
 
 
 def plan_for(setup: Setup, cases: Sequence[Case], trials: int) -> Plan:
-    """Check a suite against the tools, and plan it. Faults and a forced choice are left out."""
+    """Check a suite against the tools, and plan it. Faults and a forced choice are left out.
+
+    Secrets are masked, as in a run, so that what is saved, resumed and paired is what was sent.
+    """
     if not cases:
         raise ToolstepError("The suite has no questions.", "测试集中没有问题。")
     if not setup.tools:
@@ -79,7 +84,7 @@ def plan_for(setup: Setup, cases: Sequence[Case], trials: int) -> Plan:
     )
     asked = replace(asked, thinking=asked.thinking_sent)  # Equal requests make equal plans.
     tools = {tool.name: tool for tool in asked.tools}
-    plan = Plan(asked, tuple(_fitted(case, tools) for case in cases), trials, setup.address)
+    plan = redact(Plan(asked, tuple(_fitted(case, tools) for case in cases), trials, setup.address))
     size_limit().check(dumps(plan))
     return plan
 
@@ -128,5 +133,6 @@ def estimated_usage(setup: Setup, questions: Iterable[str]) -> Usage:
     """Estimate the tokens of one request per question, with no cache hit and a typical reply."""
     preamble = sum(estimate_tokens(tool.schema) for tool in setup.tools)
     preamble += estimate_tokens({"system": setup.system_prompt})
-    prompts = [preamble + estimate_tokens({"user": question}) for question in questions]
-    return Usage(sum(prompts), len(prompts) * (_REPLY_TOKENS + _THINKING_TOKENS * setup.thinks))
+    asked = Counter(questions)
+    prompt = sum(n * (preamble + estimate_tokens({"user": text})) for text, n in asked.items())
+    return Usage(prompt, asked.total() * (_THINKING_REPLY if setup.thinks else _REPLY))

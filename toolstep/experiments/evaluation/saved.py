@@ -3,7 +3,7 @@
 import time
 import zlib
 from dataclasses import dataclass, field, replace
-from typing import Annotated, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
@@ -61,8 +61,7 @@ class Evaluation:
         return [slot for slot in self.plan.slots if slot not in scored]
 
 
-@dataclass(frozen=True, slots=True)
-class Listed:
+class Listed(NamedTuple):
     id: str
     created: float
     finished: bool
@@ -93,7 +92,7 @@ class Evaluations:
         for evaluation_id, finished, *worker in rows:
             if finished or lives_elsewhere(*worker):
                 break
-            if (saved := self.load(evaluation_id)).plan == redact(plan):
+            if (saved := self.load(evaluation_id)).plan == plan:
                 return saved if saved.remaining else Evaluation(plan)
         return Evaluation(plan)
 
@@ -115,11 +114,9 @@ class Evaluations:
                     "这次评测已在别处继续，请重新查看。",
                 )
             db.execute(
-                "UPDATE evaluations SET pid = ?, born = ? WHERE id = ?", (*this_process(), *where)
-            )
-            db.execute(
-                "UPDATE evaluations SET base_request = ? WHERE id = ? AND base_request = ''",
-                (redact(preview(plan.branch_for(0))), *where),
+                "UPDATE evaluations SET pid = ?, born = ?, "
+                "base_request = coalesce(nullif(base_request, ''), ?) WHERE id = ?",
+                (*this_process(), redact(preview(plan.branch_for(0))), *where),
             )
             db.execute(
                 "DELETE FROM trials WHERE evaluation = ? AND json_extract(body, '$.error') NOTNULL",

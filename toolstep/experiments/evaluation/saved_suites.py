@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from sqlite3 import Connection
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -59,28 +60,27 @@ class SavedSuites:
             ) from error
 
     def add(self, name: str, case: Case, tools: Iterable[ToolSpec]) -> SavedSuite:
-        """Add a case and its tools. They replace the same conversation, and tools of their name."""
-        with self.database.writing():
+        """Add a case and its tools. They replace any with the same conversation or name."""
+        with self.database.writing() as db:
             suite = self.load(name)
             others = (each for each in suite.cases if each.conversation != case.conversation)
             offered = {tool.name: tool for tool in (*suite.tools, *tools)}
-            return self._save(SavedSuite(name, (*others, case), tuple(offered.values())))
+            return self._save(db, SavedSuite(name, (*others, case), tuple(offered.values())))
 
     def edit(self, seen: SavedSuite, cases: Sequence[Case]) -> SavedSuite:
         """Replace the cases of `seen`, and keep any that were added to the suite since."""
-        with self.database.writing():
+        with self.database.writing() as db:
             suite, known = self.load(seen.name), {*seen.cases, *cases}
             added = (case for case in suite.cases if case not in known)
-            return self._save(replace(suite, cases=(*cases, *added)))
+            return self._save(db, replace(suite, cases=(*cases, *added)))
 
     def delete(self, name: str) -> None:
         with self.database.writing() as db:
             db.execute("DELETE FROM suites WHERE owner = ? AND name = ?", (self.owner, name))
 
-    def _save(self, suite: SavedSuite) -> SavedSuite:
+    def _save(self, db: Connection, suite: SavedSuite) -> SavedSuite:
         size_limit().check(body := dumps(redact(suite)))
-        with self.database.reading() as db:  # The caller holds the transaction.
-            db.execute("REPLACE INTO suites VALUES (?, ?, ?)", (self.owner, suite.name, body))
+        db.execute("REPLACE INTO suites VALUES (?, ?, ?)", (self.owner, suite.name, body))
         return self.load(suite.name)
 
 

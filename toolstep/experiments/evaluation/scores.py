@@ -1,9 +1,7 @@
-"""What an evaluation's trials add up to, alone and beside an earlier one."""
+"""What an evaluation's trials add up to."""
 
 from collections import defaultdict
 from dataclasses import dataclass
-from statistics import fmean
-from typing import Literal
 
 from toolstep.core.findings import Finding
 from toolstep.core.wire import Usage
@@ -13,20 +11,16 @@ from toolstep.experiments.evaluation.saved import Evaluation
 from toolstep.experiments.evaluation.stats import Tally
 from toolstep.experiments.evaluation.trial import Trial
 
-__all__ = ["Pair", "Paired", "Scores", "Tools", "paired", "scores_of"]
-
-SIGNIFICANT = 0.05
+Cell = tuple[Tools, Tools]
+"""The tools that were expected, and those that were picked."""
 
 
 @dataclass(frozen=True, slots=True)
 class Scores:
     questions: dict[Case, Tally]
     """The tally of each case that has a scored trial. Identical rows count as one case."""
-    confusion: dict[tuple[Tools, Tools], list[Trial]]
-    """The scored trials, by the tools expected and the tools picked.
-
-    A case with several right picks expects the one that was made, or else its first.
-    """
+    confusion: dict[Cell, list[Trial]]
+    """The scored trials. A case with several right picks expects the one made, or its first."""
     errors: list[Trial]
     valid_calls: Tally
     forbidden: int
@@ -41,7 +35,7 @@ class Scores:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        return stats.interval(list(self.questions.values())) if self.questions else None
+        return stats.interval(self.questions.values()) if self.questions else None
 
 
 def scores_of(evaluation: Evaluation) -> Scores:
@@ -69,54 +63,4 @@ def scores_of(evaluation: Evaluation) -> Scores:
         ),
         usage=sum((trial.usage for trial in trials), Usage()),
         findings=[(found[0], len(found)) for found in by_rule.values()],
-    )
-
-
-@dataclass(frozen=True, slots=True)
-class Pair:
-    case: Case
-    before: Tally
-    after: Tally
-
-    @property
-    def change(self) -> float:
-        return self.after.hits / self.after.total - self.before.hits / self.before.total
-
-
-@dataclass(frozen=True, slots=True)
-class Paired:
-    """How the questions that were scored in both evaluations changed."""
-
-    questions: int
-    change: float
-    better: list[Pair]
-    worse: list[Pair]
-    p_questions: float
-    """A p-value. It is small if the change should hold on other questions like these."""
-    p_trials: float
-    """A p-value. It is small if the change should hold on these questions, asked again."""
-
-    @property
-    def verdict(self) -> Literal["real", "these_questions", "noise"]:
-        agrees = (len(self.better) - len(self.worse)) * self.change > 0
-        if self.p_questions < SIGNIFICANT and agrees:
-            return "real"
-        return "these_questions" if self.p_trials < SIGNIFICANT else "noise"
-
-
-def paired(before: Scores, after: Scores) -> Paired | None:
-    shared = [case for case in after.questions if case in before.questions]
-    pairs = [Pair(case, before.questions[case], after.questions[case]) for case in shared]
-    if not pairs:
-        return None
-    ranked = sorted(pairs, key=lambda pair: -abs(pair.change))
-    better = [pair for pair in ranked if pair.change > 0]
-    worse = [pair for pair in ranked if pair.change < 0]
-    return Paired(
-        questions=len(pairs),
-        change=fmean(pair.change for pair in pairs),
-        better=better,
-        worse=worse,
-        p_questions=stats.sign_test(len(better), len(worse)),
-        p_trials=stats.stratified_test((pair.before, pair.after) for pair in pairs),
     )

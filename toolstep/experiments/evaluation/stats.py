@@ -1,7 +1,7 @@
 """Statistics for trials that come in clusters: those of one question tend to agree."""
 
-from collections.abc import Iterable, Sequence
-from math import comb, sqrt
+from collections.abc import Collection, Iterable
+from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -17,12 +17,15 @@ class Tally(NamedTuple):
     def rate(self) -> float | None:
         return self.hits / self.total if self.total else None
 
+    def __str__(self) -> str:
+        return f"{self.hits}/{self.total}"
 
-def pooled(tallies: Iterable[Tally]) -> Tally:
-    return Tally(*map(sum, zip(Tally(0, 0), *tallies, strict=True)))
+
+def pooled(tallies: Collection[Tally]) -> Tally:
+    return Tally(sum(each.hits for each in tallies), sum(each.total for each in tallies))
 
 
-def interval(questions: Sequence[Tally]) -> tuple[float, float]:
+def interval(questions: Collection[Tally]) -> tuple[float, float]:
     """Wilson's 95% interval for the pooled rate, on the effective number of trials."""
     hits, total = pooled(questions)
     rate, size = hits / total, _effective_size(questions)
@@ -32,7 +35,7 @@ def interval(questions: Sequence[Tally]) -> tuple[float, float]:
     return low if hits else 0.0, high if hits < total else 1.0
 
 
-def _effective_size(questions: Sequence[Tally]) -> float:
+def _effective_size(questions: Collection[Tally]) -> float:
     """How many independent trials would be as precise: from one per question up to all of them."""
     hits, total = pooled(questions)
     rate, count = hits / total, len(questions)
@@ -45,17 +48,17 @@ def _effective_size(questions: Sequence[Tally]) -> float:
 
 
 def sign_test(better: int, worse: int) -> float:
-    """The exact two-sided chance of so uneven a split, were a move either way as likely."""
+    """The exact two-sided p-value of this split, if better and worse are equally likely."""
     moved = better + worse
-    tail = sum(comb(moved, fewer) for fewer in range(min(better, worse) + 1))
+    tail = ways = 1
+    for count in range(min(better, worse)):  # `math.comb` for each term would take minutes.
+        ways = ways * (moved - count) // (count + 1)
+        tail += ways
     return min(2 * tail / (1 << moved), 1.0)
 
 
 def stratified_test(pairs: Iterable[tuple[Tally, Tally]]) -> float:
-    """The two-sided chance of such a change from the model's randomness alone, on these questions.
-
-    It is the Cochran-Mantel-Haenszel test with a continuity correction.
-    """
+    """The two-sided p-value of the Cochran-Mantel-Haenszel test, with a continuity correction."""
     excess = variance = 0.0
     for before, after in pairs:
         hits, total = pooled([before, after])

@@ -4,24 +4,15 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from toolstep.core.json import Json, as_list, as_text, dumps, parsed
+from toolstep.core.json import Json, as_list, as_text, dumps, loads, parsed
 from toolstep.core.limits import INPUT
-from toolstep.core.text import ToolstepError
+from toolstep.core.text import Text, ToolstepError
 from toolstep.experiments.evaluation.case import COLUMNS, Case, case_in, json_cell, names_in
-
-__all__ = [
-    "COLUMNS",
-    "Case",
-    "cases_of",
-    "read_suite",
-    "sample_suite",
-    "write_jsonl",
-    "write_suite",
-]
 
 csv.field_size_limit(INPUT.size)  # A long history is one cell.
 
@@ -61,63 +52,78 @@ def cases_of(rows: Iterable[tuple[int, Mapping[str, str | None]]]) -> tuple[Case
     """Return a case for each numbered row that is not empty."""
     cases = []
     for number, row in rows:
-        try:
+        with _at_row(number):
             cases.append(case_in(row))
-        except ToolstepError as error:
-            raise _at(number, error.text.en, error.text.zh) from error
     return tuple(filter(None, cases))
 
 
 def read_suite(text: str) -> Suite:
     """Read JSONL, a JSON list of cases, or CSV. The text tells which it is."""
-    return _read_jsonl(text) if re.match(r"[\s\[]*\{", text) else _read_csv(text)
+    return _read_json(text) if re.match(r"[\s\[]*\{", text) else _read_csv(text)
 
 
-def _read_jsonl(text: str) -> Suite:
-    whole = parsed(text)
+def _read_json(text: str) -> Suite:
+    whole = loads(text) if text.lstrip().startswith("[") else parsed(text)
     if isinstance(whole, str):
         lines = enumerate(io.StringIO(text, newline=None), 1)
         records = {number: parsed(line) for number, line in lines if line.strip()}
     else:
         records = dict(enumerate(as_list(whole) or [whole], 1))
-    rows = {number: _row_of(record, number) for number, record in records.items()}
+    rows = {}
+    for number, record in records.items():
+        with _at_row(number):
+            rows[number] = _row_of(record)
     cases = cases_of(rows.items())
     keys = list(dict.fromkeys(key for row in rows.values() for key in row))
     table = [[row.get(key, "") for key in keys] for row in rows.values()]
     return Suite(cases, _ignored_columns(keys, table, cases))
 
 
-def _row_of(record: object, number: int) -> dict[str, str]:
+def _row_of(record: object) -> dict[str, str]:
     """Return a JSON case as a table's cells, so that both kinds of file have one reader."""
     if not isinstance(record, dict):
-        raise _at(number, "not a whole JSON object on one line.", "不是单行内完整的 JSON 对象。")
+        raise ToolstepError("not a whole JSON object on one line.", "不是单行内完整的 JSON 对象。")
     keys = [_heading(key) if _heading(key) in (*COLUMNS, "anyof") else key for key in record]
-    _check_header(keys, number)
+    _check_header(keys)
     fields = dict(zip(keys, record.values(), strict=True))
-    any_of, expected = fields.pop("anyof", None), fields.get("expected")
-    if (expected if any_of else "expected" not in fields) or not isinstance(any_of or [], list):
-        raise _at(
-            number,
-            'give either "expected": ["a"], which is [] for no tool, or "any_of": [["a"], ["b"]].',
-            '请给出 "expected": ["a"]（不调用工具则为 []）或 "any_of": [["a"], ["b"]]，二者取一。',
+    picks, question = _take_picks(fields), fields.pop("question", None)
+    if isinstance(question, list | dict):
+        raise ToolstepError(
+            'the question must be text. Put a conversation under "messages".',
+            '问题应为文本，对话请写在 "messages" 中。',
         )
-    first, *others = (_listed(pick, number) for pick in any_of or [expected])
-    forbidden, question = _listed(fields.get("forbidden"), number), as_text(fields.get("question"))
-    row = Case(question, first, forbidden, alternatives=tuple(others)).row()
-    rest = (key for key in fields if key not in ("question", "expected", "forbidden"))
-    return row | {key: json_cell(fields[key]) or row.get(key, "") for key in rest}
+    first, *others = map(_names, picks)
+    forbidden = _names(fields.pop("forbidden", None))
+    row = Case(as_text(question), first, forbidden, alternatives=tuple(others)).row()
+    return row | {key: json_cell(value) or row.get(key, "") for key, value in fields.items()}
 
 
-def _listed(names: object, number: int) -> tuple[str, ...]:
-    listed: list[Any] = names if isinstance(names, list) else [names] * (names not in (None, ""))
-    if not all(isinstance(name, str) for name in listed):
-        said = dumps(names)[:60]
-        raise _at(number, f"{said} is not a list of tool names.", f"{said} 不是工具名称的列表。")
-    return tuple(listed)
+def _take_picks(fields: Json) -> list[object]:
+    """Remove `expected` and `any_of` from the fields, and return the picks that one of them has."""
+    has_expected = "expected" in fields
+    expected, any_of = fields.pop("expected", None), fields.pop("anyof", None)
+    if has_expected and not any_of:
+        return [expected]
+    if any_of and isinstance(any_of, list) and not expected:
+        return any_of
+    raise ToolstepError(
+        'give either "expected": ["a"], which is [] for no tool, or "any_of": [["a"], ["b"]].',
+        '请给出 "expected": ["a"]（不调用工具则为 []）或 "any_of": [["a"], ["b"]]，二者取一。',
+    )
+
+
+def _names(value: object) -> tuple[str, ...]:
+    if value in (None, ""):
+        return ()
+    names: list[Any] = value if isinstance(value, list) else [value]
+    if not all(isinstance(name, str) for name in names):
+        said = dumps(value)[:60]
+        raise ToolstepError(f"{said} is not a list of tool names.", f"{said} 不是工具名称的列表。")
+    return tuple(names)
 
 
 def _read_csv(text: str) -> Suite:
-    """Its header gives the separator, and lines above the header are a title."""
+    """Find the header, which gives the separator. The lines above it are a title."""
     lines = io.StringIO(text, newline=None).readlines()
     for start, line in enumerate(lines[:50], 1):
         for separator in ",;\t|，":
@@ -125,7 +131,8 @@ def _read_csv(text: str) -> Suite:
             titles = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
             header = list(map(_heading, titles))
             if "expected" in header and {"question", "messages"} & set(header):
-                _check_header(header, start)
+                with _at_row(start):
+                    _check_header(header)
                 rows = list(_rows(lines, start, header, separator))
                 cases = cases_of((n, dict(zip(header, row, strict=False))) for n, row in rows)
                 return Suite(cases, _ignored_columns(titles, [row for _, row in rows], cases))
@@ -139,7 +146,7 @@ def _read_csv(text: str) -> Suite:
 
 def _ignored_columns(titles: list[str], rows: list[list[str]], cases: Iterable[Case]) -> list[str]:
     """Name the columns that are not read. Refuse one that may hold expectations."""
-    tools = {name for case in cases for name in sum(case.picks, case.forbidden)}
+    tools = {name for case in cases for name in case.tools}
     ignored = []
     for index, title in enumerate(map(str.strip, titles)):
         cells = [cell for row in rows if (cell := "".join(row[index : index + 1]).strip())]
@@ -166,14 +173,13 @@ def _heading(cell: str) -> str:
     return _HEADINGS.get(letters, letters)
 
 
-def _check_header(header: list[str], number: int) -> None:
+def _check_header(header: list[str]) -> None:
+    missing = [column for column in COLUMNS if column not in header]
     for name in header:
         if name in COLUMNS and header.count(name) > 1:
-            raise _at(number, f"the column {name} appears twice.", f"{name} 列出现了两次。")
-        missing = [column for column in COLUMNS if column not in header]
+            raise ToolstepError(f"the column {name} appears twice.", f"{name} 列出现了两次。")
         for meant in get_close_matches(name, missing, n=1, cutoff=0.8):
-            raise _at(
-                number,
+            raise ToolstepError(
                 f"the column {name} looks like a misspelt {meant}. Rename it.",
                 f"列名 {name} 像是 {meant} 的笔误，请修改。",
             )
@@ -182,30 +188,37 @@ def _check_header(header: list[str], number: int) -> None:
 def _rows(
     lines: list[str], start: int, header: list[str], separator: str
 ) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row after the header on line `start`, with the number of its first line."""
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    number = start + 1
     needed = max(n for n, name in enumerate(header, 1) if name in ("question", "expected"))
-    try:
-        for cells in reader:
+    while (number := start + reader.line_num + 1) <= len(lines):
+        with _at_row(number):
+            cells = next(reader)
             if any(cell.strip() for cell in cells[len(header) :]):
-                raise _at(
-                    number,
+                raise ToolstepError(
                     f"more cells than columns. Put a cell that holds {separator!r} in quotes.",
                     f"单元格比表头多。含有 {separator!r} 的单元格请加上英文双引号。",
                 )
             if len(cells) < needed and "".join(cells).strip():
-                raise _at(
-                    number,
+                raise ToolstepError(
                     f"a cell is missing. If no tool is expected, end the line with {separator!r}.",
                     f"缺少单元格。如果不应调用工具，请在行尾加上 {separator!r}。",
                 )
-            if list(map(_heading, cells)) != header:
-                yield number, cells
-            number = start + reader.line_num + 1
+        if list(map(_heading, cells)) != header:
+            yield number, cells
+
+
+@contextmanager
+def _at_row(number: int) -> Iterator[None]:
+    """Put the row's number before any error in the block."""
+    where = Text(f"Row {number} of the suite:", f"测试集第 {number} 行：")
+    try:
+        yield
+    except ToolstepError as error:
+        raise ToolstepError.of(where + error.text) from error
     except csv.Error as error:
-        raise _at(
-            number, f"not valid CSV ({error}). Check its quotes.", f"CSV 格式有误（{error}）。"
-        ) from error
+        why = Text(f"not valid CSV ({error}). Check its quotes.", f"CSV 格式有误（{error}）。")
+        raise ToolstepError.of(where + why) from error
 
 
 def write_suite(cases: Sequence[Case]) -> bytes:
@@ -227,7 +240,3 @@ def _record_of(case: Case) -> Json:
     record |= {"any_of": case.picks} if case.alternatives else {"expected": case.expected}
     optional = {"forbidden": case.forbidden, "arguments": case.arguments}
     return record | {key: value for key, value in optional.items() if value}
-
-
-def _at(number: int, en: str, zh: str) -> ToolstepError:
-    return ToolstepError(f"Row {number} of the suite: {en}", f"测试集第 {number} 行：{zh}")

@@ -39,7 +39,7 @@ def judged(
     step: Exchange | Failure,
     case: Case,
     schemas: Mapping[str, Json],
-    findings: Sequence[Finding] = (),
+    findings: Sequence[Finding],
 ) -> Trial:
     """Score a reply. `schemas` holds the parameters of each offered tool, by its name."""
     if isinstance(step, Failure):
@@ -49,7 +49,7 @@ def judged(
         return Trial(slot=slot, error="broken_reply", content=said, usage=step.usage)
     calls = step.view.calls
     picked = tuple(sorted({call.name for call in calls}))
-    # A reply that is no answer is not the choice to call no tool.
+    # An empty reply, or a call written as text, does not count as choosing no tool.
     is_sound = bool(calls) or all(finding.severity != "error" for finding in findings)
     correct = (
         is_sound

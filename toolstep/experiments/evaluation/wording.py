@@ -1,29 +1,28 @@
 """The sentences about an evaluation that the page and the command line share."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os.path import commonprefix
 
 from toolstep.core.findings import Finding
 from toolstep.core.json import as_text, dumps
+from toolstep.core.labels import clipped, dollars
 from toolstep.core.outcome import EXPLANATIONS
 from toolstep.core.setup import Setup
-from toolstep.core.text import Text
-from toolstep.core.wire import Usage
-from toolstep.experiments.evaluation.case import Case
-from toolstep.experiments.evaluation.differences import Difference, differences
+from toolstep.core.text import Text, verbatim
+from toolstep.experiments.evaluation.baseline import Difference, Paired, differences
+from toolstep.experiments.evaluation.case import Case, Tools
 from toolstep.experiments.evaluation.history import views_of
 from toolstep.experiments.evaluation.plan import estimated_usage
 from toolstep.experiments.evaluation.saved import Evaluation
-from toolstep.experiments.evaluation.scores import Pair, Paired, Scores, Tools
-from toolstep.experiments.evaluation.trial import Trial
+from toolstep.experiments.evaluation.scores import Scores
+from toolstep.experiments.evaluation.stats import Tally
 
 SIMULATED = Text(
     "Simulated: these scores say nothing about a real model.",
     "这是模拟结果，不能说明任何真实模型的表现。",
 )
-NO_PAIRS = Text("The two have no scored question in common.", "两次评测没有共同的已评分问题。")
 ALL_OR_ANY = Text(
     'Some replies called only part of what was expected. "a b" and "a|b" expect both tools in one '
     'reply. If either is right, write "a or b".',
@@ -47,22 +46,23 @@ def unmentioned_told(tools: Sequence[str]) -> Text:
     )
 
 
-def price_of(setup: Setup, usage: Usage) -> Text:
-    tokens = f"{usage.total:,} tokens"
+def price_of(setup: Setup, questions: Iterable[str]) -> Text:
+    """Say what one request for each question should cost."""
     if setup.simulated:
         return Text("free on the simulator", "模拟器不产生费用")
+    usage = estimated_usage(setup, questions)
+    tokens = f"{usage.total:,} tokens"
     if (cost := setup.cost_of(usage)) is None:
         return Text(f"about {tokens}, at a price unknown here", f"约 {tokens}，单价未知")
-    dollars = f"${cost:,.2f}" if cost >= 0.1 else f"${max(cost, 0.0001):.4f}"
-    return Text(f"about {tokens} and {dollars}", f"约 {tokens}，{dollars}")
+    return Text(f"about {tokens} and {dollars(cost)}", f"约 {tokens}，{dollars(cost)}")
 
 
 def quote_for(evaluation: Evaluation) -> Text:
     """Say how many requests are still to be sent, and what they should cost."""
     plan, slots = evaluation.plan, evaluation.remaining
     asked = [dumps(case.messages) if case.messages else case.question for case in plan.cases]
-    usage = estimated_usage(plan.setup, (asked[case] for case, _ in slots))
-    count, model, price = len(slots), plan.setup.model, price_of(plan.setup, usage)
+    count, model = len(slots), plan.setup.model
+    price = price_of(plan.setup, (asked[case] for case, _ in slots))
     quote = Text(
         f"{count:,} request{'s' * (count != 1)} to {model}: {price.en}.",
         f"将向 {model} 发送 {count:,} 次请求：{price.zh}。",
@@ -76,7 +76,7 @@ def quote_for(evaluation: Evaluation) -> Text:
 
 
 def tools_named(tools: Tools) -> Text:
-    return Text(" + ".join(tools), " + ".join(tools)) if tools else Text("(no tool)", "（不调用）")
+    return verbatim(" + ".join(tools)) if tools else Text("(no tool)", "（不调用）")
 
 
 def picks_named(case: Case) -> Text:
@@ -95,10 +95,34 @@ def history_told(case: Case) -> Text:
     return Text(f"With a history of {count} messages", f"带有 {count} 条历史消息")
 
 
-def errors_told(errors: Sequence[Trial]) -> list[Text]:
+def figures_of(evaluation: Evaluation, scores: Scores) -> list[tuple[Text, str, Tally | None]]:
+    """Return each headline figure's title and value, with the counts behind a percentage."""
+
+    def percent(tally: Tally) -> tuple[str, Tally]:
+        return "—" if tally.rate is None else f"{tally.rate:.1%}", tally
+
+    interval = "{:.0%}–{:.0%}".format(*scores.interval) if scores.interval else "—"
+    tokens, cost = f"{scores.usage.total:,}", evaluation.plan.setup.cost_of(scores.usage)
+    return [
+        (Text("Accuracy", "准确率"), *percent(scores.correct)),
+        (Text("95% interval", "95% 置信区间"), interval, None),
+        (Text("Valid arguments", "参数合法率"), *percent(scores.valid_calls)),
+        (Text("Wrong arguments", "参数不符"), str(scores.wrong_arguments), None),
+        (Text("Forbidden calls", "调用禁用工具"), str(scores.forbidden), None),
+        (Text("Errors, not scored", "出错（不计分）"), str(len(scores.errors)), None),
+        (Text("Cost", "费用"), dollars(cost), None) if cost else (verbatim("Tokens"), tokens, None),
+    ]
+
+
+def expects_too_much(scores: Scores) -> bool:
+    """Return whether some reply called only part of an expected pick, so `ALL_OR_ANY` may help."""
+    return any(picked and set(picked) < set(expected) for expected, picked in scores.confusion)
+
+
+def errors_told(scores: Scores) -> list[Text]:
     """A line for each cause, with the provider's words from one of its trials."""
-    said = {trial.error: trial.content[:300].rstrip(".") for trial in errors}
-    counts = Counter(trial.error for trial in errors if trial.error)
+    said = {trial.error: trial.content[:300].rstrip(".") for trial in scores.errors}
+    counts = Counter(trial.error for trial in scores.errors if trial.error)
     return [
         Text(f"{count} × {said[cause]}.", f"{count} × {said[cause]}。") + EXPLANATIONS[cause]
         for cause, count in counts.most_common()
@@ -129,17 +153,16 @@ def baseline_told(baseline: Evaluation, evaluation: Evaluation) -> list[Text]:
             f"共有 {len(lines)} 处不同，结果的变化可能来自其中任何一处。",
         )
     if before.trials != after.trials:
-        trials = Difference(Text("trials each", "每题试验次数"), before.trials, after.trials)
+        trials = Difference(Text("Trials each", "每题试验次数"), before.trials, after.trials)
         lines.append(_difference_told(trials))
-    if set(before.cases) != set(after.cases):
-        old, new = set(before.cases) - set(after.cases), set(after.cases) - set(before.cases)
-        unpaired = Difference(Text("questions not in both", "非共有的问题"), len(old), len(new))
-        lines.append(_difference_told(unpaired))
+    if (old := set(before.cases)) != (new := set(after.cases)):
+        what = Text("Questions not in both", "非共有的问题")
+        lines.append(_difference_told(Difference(what, len(old - new), len(new - old))))
     return [heading, *lines]
 
 
 def _difference_told(difference: Difference) -> Text:
-    """Long values are cut to the stretch where they begin to differ."""
+    """Say `what: before → after`. Long values are cut to the part where they begin to differ."""
     sides = [" ".join(as_text(side).split()) for side in (difference.before, difference.after)]
     alike = len(commonprefix(sides))  # noqa: RUF071 (these are texts, not paths)
     start = max(alike - _WIDTH // 2, 0) if max(map(len, sides)) > _WIDTH else 0
@@ -150,7 +173,9 @@ def _difference_told(difference: Difference) -> Text:
     return Text(f"{difference.what.en}: {change}", f"{difference.what.zh}：{change}")
 
 
-def change_told(change: Paired) -> Text:
+def change_told(change: Paired | None) -> Text:
+    if change is None:
+        return Text("The two have no scored question in common.", "两次评测没有共同的已评分问题。")
     points, count = f"{change.change * 100:+.1f}", change.questions
     better, worse = len(change.better), len(change.worse)
     if not (better or worse):
@@ -178,10 +203,13 @@ def change_told(change: Paired) -> Text:
     return moved + verdicts[change.verdict]
 
 
-def pair_told(pair: Pair) -> str:
-    before, after = (f"{hits}/{total}" for hits, total in (pair.before, pair.after))
-    question = " ".join(pair.case.question[:100].split())
-    return f"{'▲' if pair.change > 0 else '▼'} {before} → {after}  {question}"
+def moves_told(change: Paired | None) -> list[str]:
+    """Return a line for each question that got worse, then for each that got better."""
+    return [
+        f"{'▲' if pair.change > 0 else '▼'} {pair.before} → {pair.after}  "
+        + clipped(pair.case.question, 100)
+        for pair in (change.worse + change.better if change else ())
+    ]
 
 
 def _p(value: float) -> str:

@@ -1,6 +1,6 @@
 """The Compare view: choosing setups or saved runs, and starting the runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -9,13 +9,7 @@ import streamlit as st
 from toolstep.core.labels import clipped
 from toolstep.core.text import Text, ToolstepError, verbatim
 from toolstep.engine.job import Kit
-from toolstep.experiments.compare import (
-    LETTERS,
-    running_batch,
-    saved_columns,
-    start_columns,
-)
-from toolstep.experiments.evaluation.plan import estimated_usage
+from toolstep.experiments.compare import LETTERS, running_batch, saved_columns, start_columns
 from toolstep.experiments.evaluation.wording import price_of
 from toolstep.ui import session
 from toolstep.ui.compare.presets import PRESETS
@@ -31,7 +25,7 @@ from toolstep.ui.state import bind, bind_field
 def show_comparing(state: CompareState) -> None:
     if references := from_address("runs"):
         with errors_shown():
-            _show_saved(state, references.split(","))
+            state.show(saved_columns(session.store(), references.split(",")))
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         st.caption(t("Start from", "预设"), width="content")
         for preset in PRESETS:
@@ -41,7 +35,7 @@ def show_comparing(state: CompareState) -> None:
     with st.sidebar:
         choose_tools("compare-tools", state.tools, partial(setattr, state, "tools"))
     with st.container(horizontal=True, gap="xsmall"):
-        kits = choose_variants(state.variants, shared_setup(state.tools))
+        kits = choose_variants(state.variants, shared_setup(session.specs_named(state.tools)))
     with errors_shown():
         _ask(state, kits)
     keep_in_address(runs=",".join(column.reference for column in state.columns) or None)
@@ -81,9 +75,9 @@ def _ask(state: CompareState, kits: Mapping[Text, Kit]) -> None:
             icon=":material/play_arrow:",
             disabled=bool(running_batch(columns)),
         )
-    if paid := [kit.setup for kit in kits.values() if kit.setup.provider != "simulator"]:
+    if paid := [kit.setup for kit in kits.values() if not kit.setup.simulated]:
         most = sum(setup.protection.max_iterations for setup in paid)
-        prices = [price_of(setup, estimated_usage(setup, [question] * 2)) for setup in paid]
+        prices = [price_of(setup, [question] * 2) for setup in paid]
         each = t("; ", "；").join(map(say, dict.fromkeys(prices)))
         quote = t(
             f"Usually {2 * len(paid)} requests, and at most {most}. Each run: {each}.",
@@ -116,21 +110,18 @@ def _choose_saved(state: CompareState) -> None:
     popover.button(
         t("Compare them", "开始对比"),
         disabled=len(state.chosen) < 2,
-        on_click=toasting(lambda: _show_saved(state, state.chosen)),
+        on_click=toasting(lambda: state.show(saved_columns(session.store(), state.chosen))),
     )
 
 
-def _show_saved(state: CompareState, references: Sequence[str]) -> None:
-    state.show(saved_columns(session.store(), references))
-
-
 def _saved_branches() -> dict[str, str]:
+    """Return a label for each branch of the latest runs, by its reference."""
     store, options = session.store(), {}
     for summary in store.summaries(limit=30):
         name = f"{clipped(summary.title, 70)} · {summary.id[:6]}"
         with suppress(ToolstepError):  # One damaged run must not hide the others.
             leaves = store.load(summary.id).leaves()
             for number, leaf in enumerate(leaves, 1):
-                branch = t(f" · branch {number}", f" · 分支 {number}") * (len(leaves) > 1)
+                branch = t(f" · branch {number}", f" · 分支 {number}") if len(leaves) > 1 else ""
                 options[f"{summary.id}.{leaf.id}"] = name + branch
     return options

@@ -1,7 +1,6 @@
 """The Evaluate view: editing the suite and the descriptions, and starting an evaluation."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from operator import setitem
 
@@ -28,7 +27,7 @@ from toolstep.ui import session
 from toolstep.ui.compare.gate import show_gate
 from toolstep.ui.compare.history import choose_saved
 from toolstep.ui.compare.results import show_results
-from toolstep.ui.compare.state import EvaluateState, shared_setup
+from toolstep.ui.compare.state import EvaluateState
 from toolstep.ui.compare.suite_editor import current_suite, edit_suite
 from toolstep.ui.compare.variants import choose_tools
 from toolstep.ui.errors import errors_shown
@@ -52,15 +51,14 @@ def show_evaluating(state: EvaluateState) -> None:
         state.evaluator, state.shown = evaluator, evaluator.evaluation.id
     suite = state.suite.name if state.suite else None
     keep_in_address(suite=suite, evaluation=state.shown or None, baseline=state.baseline or None)
+    setup = state.setup()
     with st.sidebar:
-        _choose_setup(state)
-    available = state.available()
-    tools = tuple(available[name] for name in state.tools if name in available)
-    setup = replace(shared_setup((), thinking=state.thinking, system=state.system), tools=tools)
+        _choose_setup(state, setup)
     bar = st.container(horizontal=True, vertical_alignment="center")
     action, offered = bar.container(), None
     notes = st.container()
     panel = _show_panel(state, bar, setup, suites)
+    _offer_undo(state.descriptions, setup)
     if evaluator:
         with action:
             show_progress(
@@ -128,12 +126,11 @@ def _show_unmentioned(state: EvaluateState, plan: Plan) -> None:
             st.button(title, size="small", on_click=setattr, args=(state, "tools", kept))
 
 
-def _choose_setup(state: EvaluateState) -> None:
+def _choose_setup(state: EvaluateState, setup: Setup) -> None:
     left, right = st.columns(2)
     trials = t("Trials each", "每题试验次数")
     left.number_input(trials, 1, _MOST_TRIALS, **bind_field(state, "trials"))
     right.number_input(t("At once", "并发数"), 1, most_at_once(), **bind_field(state, "at_once"))
-    setup = shared_setup(state.tools, thinking=state.thinking)
     choose_thinking(setup, "evaluate-thinking", partial(setattr, state, "thinking"))
     choose_tools("evaluate-tools", state.tools, partial(setattr, state, "tools"), state.available())
     st.text_area(label("system"), **bind_field(state, "system"))
@@ -142,7 +139,7 @@ def _choose_setup(state: EvaluateState) -> None:
 def _show_panel(
     state: EvaluateState, bar: DeltaGenerator, setup: Setup, suites: SavedSuites
 ) -> DeltaGenerator:
-    """Show the editor of the suite or of the descriptions, and return its container."""
+    """Show the chosen editor, and return its container. The gate's panel waits for the plan."""
     titles = {
         "suite": t("Suite", "测试集"),
         "descriptions": t("Edit a description", "修改描述"),
@@ -170,12 +167,18 @@ def _edit_description(state: EvaluateState, setup: Setup) -> None:
             f"description-{name}", edits.get(name, written[name]), partial(setitem, edits, name)
         ),
     )
-    if edited := [name for name, text in edits.items() if text != written.get(name, text)]:
-        undo = t("Undo edits to ", "撤销修改：") + ", ".join(edited)
-        left.button(plain(undo), icon=":material/undo:", type="tertiary", on_click=edits.clear)
+
+
+def _offer_undo(edits: dict[str, str], setup: Setup) -> None:
+    """Name the edited descriptions even while their editor is closed, since they still apply."""
+    edited = (tool for tool in setup.tools if edits.get(tool.name) not in (None, tool.description))
+    if names := ", ".join(tool.name for tool in edited):
+        undo = t("Undo edits to ", "撤销修改：") + names
+        st.button(plain(undo), icon=":material/undo:", type="tertiary", on_click=edits.clear)
 
 
 def _offer(state: EvaluateState, saved: Evaluations, evaluation: Evaluation, key: str) -> None:
+    """Draw Start or Resume with its price. What was on show becomes the baseline."""
     setup, shown = evaluation.plan.setup, state.shown
     resumes = len(evaluation.remaining) < evaluation.plan.requests or evaluation.id == shown
     # A click counts only on the button that was drawn beside this count, and only once.

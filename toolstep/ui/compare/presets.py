@@ -5,8 +5,6 @@ from typing import Any
 
 from toolstep.core.text import Text, verbatim
 
-EDITABLE = ("provider", "model", "api", "client", "tool_choice", "thinking", "tools", "system")
-"""The settings in which one setup can differ from the sidebar's."""
 CUSTOM = Text("custom", "自定义")
 
 
@@ -16,14 +14,15 @@ class Variant:
 
     label: Text
     settings: dict[str, Any] = field(default_factory=dict)
-    """Some of `EDITABLE`. `tools` holds names."""
+    """Values by the setting's name. `tools` holds the tools' names."""
     descriptions: dict[str, Text] = field(default_factory=dict)
     described: str = ""
     """The tool whose description is in the editor."""
 
     def change(self, setting: str, value: object) -> None:
-        if setting == "provider":  # A model's id means nothing to another provider.
-            self.settings.pop("model", None)
+        if setting == "provider":
+            for name in ("model", "effort", "extra"):  # They mean nothing to another provider.
+                self.settings.pop(name, None)
         self.label, self.settings[setting] = CUSTOM, value
 
     def describe(self, tool: str, description: str) -> None:
@@ -46,7 +45,7 @@ PRESETS = [
         _WEATHER,
         ("get_weather", "get_time"),
         [
-            Variant(Text(how, how), {"tool_choice": how})
+            Variant(verbatim(how), {"tool_choice": how})
             for how in ("auto", "none", "required", "get_time")
         ],
     ),

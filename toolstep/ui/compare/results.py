@@ -11,18 +11,20 @@ import streamlit as st
 
 from toolstep.core.from_request import run_from
 from toolstep.core.json import Json
-from toolstep.core.labels import clipped, dollars
+from toolstep.core.labels import clipped
 from toolstep.core.setup import Setup
 from toolstep.engine.runner import Runner
 from toolstep.experiments.compare import redescribed
 from toolstep.experiments.evaluation import wording
+from toolstep.experiments.evaluation.baseline import paired
+from toolstep.experiments.evaluation.case import Tools
 from toolstep.experiments.evaluation.patch import description_diff
 from toolstep.experiments.evaluation.saved import Evaluation, Evaluations
-from toolstep.experiments.evaluation.scores import Scores, Tools, paired, scores_of
+from toolstep.experiments.evaluation.scores import Cell, Scores, scores_of
 from toolstep.experiments.evaluation.trial import Trial
 from toolstep.ui import session
 from toolstep.ui.blocks import head_of, page_of, show_code, show_findings
-from toolstep.ui.compare.state import Cell, EvaluateState
+from toolstep.ui.compare.state import EvaluateState
 from toolstep.ui.errors import show_error
 from toolstep.ui.i18n import plain, say, t
 from toolstep.ui.state import bind
@@ -38,8 +40,12 @@ def show_results(
     scores = scores_of(evaluation)
     if evaluation.plan.setup.simulated:
         st.markdown(f":orange[:material/science: {say(wording.SIMULATED)}]")
-    _show_figures(evaluation, scores)
-    for line in wording.errors_told(scores.errors):
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        for title, value, tally in wording.figures_of(evaluation, scores):
+            st.metric(say(title) + (f" ({tally})" if tally else ""), value, width="content")
+    if wording.expects_too_much(scores):
+        st.caption(plain(say(wording.ALL_OR_ANY)))
+    for line in wording.errors_told(scores):
         show_error(line)
     show_findings(wording.findings_told(scores))
     if baseline:
@@ -54,36 +60,13 @@ def show_results(
             _show_cell(state, saved, evaluation, scores)
 
 
-def _show_figures(evaluation: Evaluation, scores: Scores) -> None:
-    def percent(rate: float | None) -> str:
-        return "—" if rate is None else f"{rate:.1%}"
-
-    correct, valid, interval = scores.correct, scores.valid_calls, scores.interval
-    cost = evaluation.plan.setup.cost_of(scores.usage)
-    figures = [
-        (t("Accuracy", "准确率") + " ({}/{})".format(*correct), percent(correct.rate)),
-        (t("95% interval", "95% 置信区间"), "{:.0%}–{:.0%}".format(*interval) if interval else "—"),
-        (t("Valid arguments", "参数合法率") + " ({}/{})".format(*valid), percent(valid.rate)),
-        (t("Forbidden calls", "调用禁用工具"), str(scores.forbidden)),
-        (t("Errors, not scored", "出错（不计分）"), str(len(scores.errors))),
-        (t("Cost", "费用"), dollars(cost)) if cost else ("Tokens", f"{scores.usage.total:,}"),
-    ]
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        for title, value in figures:
-            st.metric(title, value, width="content")
-
-
 def _show_change(baseline: Evaluation, evaluation: Evaluation, scores: Scores) -> None:
     change = paired(scores_of(baseline), scores)
-    if change is None:
-        st.info(say(wording.NO_PAIRS))
-        return
     with st.container(border=True, gap="xsmall"):
-        heading, *differing = map(say, wording.baseline_told(baseline, evaluation))
-        st.markdown("\n- ".join(map(plain, [heading, *differing])))
+        lines = wording.baseline_told(baseline, evaluation)
+        st.markdown("\n- ".join(plain(say(line)) for line in lines))
         st.markdown(f"**{plain(say(wording.change_told(change)))}**")
-        moved = list(map(wording.pair_told, change.worse + change.better))
-        if moved:
+        if moved := wording.moves_told(change):
             with st.container(height=200 if len(moved) > _MOVED else "content", border=False):
                 st.text("\n".join(moved))
         if diff := description_diff(baseline.plan.setup, evaluation.plan.setup, session.tools()):
@@ -95,7 +78,7 @@ def _name(tools: Tools) -> str:
 
 
 def _show_heat_map(scores: Scores, key: str) -> Cell | None:
-    """Rows are what was expected, columns what was picked. Returns the cell that was clicked."""
+    """Draw expected against picked tools, and return the cell that was clicked."""
     cells = list(scores.confusion)
     rows = sorted({expected for expected, _ in cells})
     columns = rows + sorted({picked for _, picked in cells} - set(rows))

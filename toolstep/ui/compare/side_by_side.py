@@ -9,6 +9,7 @@ from toolstep.core.branch import Branch
 from toolstep.core.config import APP_FOLDER
 from toolstep.core.json import as_text
 from toolstep.core.labels import clipped, dollars, duration
+from toolstep.core.outcome import EXPLANATIONS
 from toolstep.core.setup import Setup
 from toolstep.core.text import Text
 from toolstep.engine.actions import StopAtCap, WaitForResult, next_action
@@ -16,7 +17,6 @@ from toolstep.experiments.compare import (
     Column,
     Move,
     Parting,
-    calls_in,
     differing_settings,
     parting_of,
     running_batch,
@@ -37,13 +37,13 @@ _MAIN_SETTINGS = ("tool_choice", "thinking", "client", "tools")
 
 def show_columns(columns: Sequence[Column], key: str) -> None:
     """Draw the runs, and keep redrawing them while any is at work. It does not block."""
+    differing = differing_settings([column.branch.setup for column in columns])
     if batch := running_batch(columns):
-        show_progress(batch, key, on_frame=lambda: _show(columns, key, None))
+        show_progress(batch, key, on_frame=lambda: _show(columns, differing, None, key))
         return
-    branches = [column.branch for column in columns]
-    parting = parting_of(branches)
-    st.markdown(_verdict(differing_settings([branch.setup for branch in branches]), parting))
-    _show(columns, key, parting)
+    parting = parting_of([column.branch for column in columns])
+    st.markdown(_verdict(differing, parting))
+    _show(columns, differing, parting, key)
 
 
 def show_setups(setups: Mapping[Text, Setup]) -> None:
@@ -64,23 +64,24 @@ def open_in_compare(columns: Sequence[Column]) -> NoReturn:
     st.switch_page(APP_FOLDER / "pages" / "compare.py")
 
 
-def _show(columns: Sequence[Column], key: str, parting: Parting | None) -> None:
-    branches = [column.branch for column in columns]
-    setups = [branch.setup for branch in branches]
+def _show(
+    columns: Sequence[Column], differing: list[str], parting: Parting | None, key: str
+) -> None:
+    setups = [column.branch.setup for column in columns]
     cards = st.columns(len(columns), border=True, gap="xsmall")
-    for index, (card, column, branch) in enumerate(zip(cards, columns, branches, strict=True)):
-        with card, st.container(gap="xsmall"):
-            _show_heading(column, f"{key}-{index}")
-            st.caption("  \n".join([*_own_settings(branch.setup, setups), _totals(branch)]))
+    transcripts = st.columns(len(columns), gap="xsmall")
+    for index, column in enumerate(columns):
+        branch, own_key = column.branch, f"{key}-{index}"
+        with cards[index], st.container(gap="xsmall"):
+            _show_heading(column, own_key)
+            own = (label(n) + t(": ", "：") + _value(branch.setup, n, setups) for n in differing)
+            st.caption(plain("\n".join([*own, _totals(branch)])))
             if parting:
                 move = plain(clipped(_told(parting.moves[index]), 110))
                 st.markdown(f":primary[:material/call_split: {move}]")
-    for index, (card, column) in enumerate(
-        zip(st.columns(len(columns), gap="xsmall"), columns, strict=True)
-    ):
-        with card:
-            show_transcript(branches[index], f"{key}-{index}")
-            _show_state(column, branches[index], f"{key}-{index}")
+        with transcripts[index]:
+            show_transcript(branch, own_key)
+            _show_state(column, branch, own_key)
 
 
 def _verdict(settings: list[str], parting: Parting | None) -> str:
@@ -111,17 +112,10 @@ def _show_heading(column: Column, key: str) -> None:
             session.open_in_playground(column.runner.run.id, lend=own)
 
 
-def _own_settings(setup: Setup, setups: Sequence[Setup]) -> list[str]:
-    names = differing_settings(setups)
-    return [plain(label(name) + t(": ", "：") + _value(setup, name, setups)) for name in names]
-
-
-def _value(setup: Setup, name: str, setups: Sequence[Setup]) -> str:
-    return _own_tools(setup, setups) if name == "tools" else value_of(setup, name)
-
-
-def _own_tools(setup: Setup, setups: Sequence[Setup]) -> str:
-    """Name this setup's tools that differ in the others, with a description that differs."""
+def _value(setup: Setup, setting: str, setups: Sequence[Setup]) -> str:
+    """Return a setting in words. Of the tools, name only those that differ in another setup."""
+    if setting != "tools":
+        return value_of(setup, setting)
     offers = [{tool.name: tool for tool in other.tools} for other in setups]
     own = []
     for tool in setup.tools:
@@ -134,33 +128,34 @@ def _own_tools(setup: Setup, setups: Sequence[Setup]) -> str:
 
 
 def _totals(branch: Branch) -> str:
-    calls = calls_in(branch)
+    calls = sum(len(step.view.calls) for step in branch.message_steps)
     facts = [
         t(f"{calls} tool call{'s' * (calls != 1)}", f"{calls} 次工具调用"),
         f"{branch.usage.total:,} tokens",
         duration(branch.seconds),
         *([dollars(cost)] if (cost := branch.cost) else []),
     ]
-    return plain(" · ".join(facts))
+    return " · ".join(facts)
 
 
 def _told(move: Move | None) -> str:
     if move is None:
         return t("Ends here", "到此结束")
+    if move.cause:
+        return t("Fails ", "失败 ") + (move.text or f"· {say(EXPLANATIONS[move.cause])}")
     calls = ", ".join(f"{name}({as_text(arguments)})" for name, arguments in move.calls[:5])
     return {
         "question": t("Is asked: ", "提问：") + move.text,
         "calls": t("Calls ", "调用 ") + calls,
         "result": t("Gets: ", "得到：") + move.text,
         "answer": t("Answers: ", "回答：") + move.text,
-        "failure": t("Fails ", "失败 ") + move.text,
     }[move.kind]
 
 
 def _show_state(column: Column, branch: Branch, key: str) -> None:
     if job := column.job:
         if reader := job.reader:
-            show_message(column.branch.setup.wire.message(reader.so_far()), f"{key}-arriving")
+            show_message(branch.setup.wire.message(reader.so_far()), f"{key}-arriving")
     elif error := column.runner.error:
         show_error(error.text)
     elif isinstance(next_action(branch), StopAtCap | WaitForResult):

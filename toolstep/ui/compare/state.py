@@ -3,22 +3,18 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any
 
 from toolstep.core.setup import Setup, Thinking, ToolSpec
 from toolstep.core.text import Text, ToolstepError, verbatim
 from toolstep.engine.trust import resolved
 from toolstep.experiments.compare import Column, running_batch
+from toolstep.experiments.evaluation.case import Case
 from toolstep.experiments.evaluation.evaluator import Evaluator, default_at_once
 from toolstep.experiments.evaluation.saved_suites import SavedSuite, SavedSuites
-from toolstep.experiments.evaluation.scores import Tools
-from toolstep.experiments.evaluation.suite import Case
+from toolstep.experiments.evaluation.scores import Cell
 from toolstep.ui import session
-from toolstep.ui.compare.presets import EDITABLE, PRESETS, Preset, Variant
+from toolstep.ui.compare.presets import PRESETS, Preset, Variant
 from toolstep.ui.state import Rows
-
-Cell = tuple[Tools, Tools]
-"""The tools that were expected, and those that were picked."""
 
 
 @dataclass
@@ -46,12 +42,15 @@ class CompareState:
         asked = (step.view.text for step in first.message_steps if step.view.role == "user")
         self.question = verbatim(next(asked, ""))
         self.tools = [tool.name for tool in first.setup.tools]
-        base = shared_setup(self.tools)
+        base = shared_setup(session.specs_named(self.tools))
         self.variants = [_variant_of(column.branch.setup, base) for column in columns]
 
 
 def _variant_of(setup: Setup, base: Setup) -> Variant:
-    settings = {name: setup.get(name) for name in base.differences(setup) if name in EDITABLE}
+    """Return the variant that turns `base` into `setup`."""
+    # An address may come from an import, and no control here would show it.
+    differing = (name for name in base.differences(setup) if name not in ("base_url", "pace"))
+    settings = {name: setup.get(name) for name in differing}
     if "provider" in settings:
         settings |= {"model": setup.model, "api": setup.api}
     if "tools" in settings:
@@ -94,12 +93,12 @@ class EvaluateState:
     """The cell whose trials are listed: the last that was clicked or picked from the list."""
 
     def use_suite(self, cases: Sequence[Case]) -> None:
-        """Show another suite, and offer the tools that it names unless they are offered already."""
-        names = {name.lower() for case in cases for name in sum(case.picks, case.forbidden)}
+        """Show another suite, and make sure that the tools that it names are on offer."""
+        names = {name.lower() for case in cases for name in case.tools}
         tools = session.tools().values()
         named = [tool for tool in tools if tool.name.lower() in names]
         only_own = {tool.name for tool in self.own_tools} - session.tools().keys()
-        if names.isdisjoint(map(str.lower, only_own)):
+        if names.isdisjoint(map(str.lower, only_own)):  # The last suite's tools go with it.
             self.own_tools = ()
             self.tools = [name for name in self.tools if name not in only_own]
         if not {tool.name for tool in named} <= set(self.tools):
@@ -118,7 +117,7 @@ class EvaluateState:
         self.follow(suites.load(name), shown=())
 
     def follow(self, suite: SavedSuite, shown: Sequence[Case]) -> None:
-        """Take over a saved suite's new tools, and its cases unless they are those `shown`."""
+        """Show a saved suite as it is now. The table is rewritten only if `shown` is outdated."""
         if suite.cases != tuple(shown):
             self.rows = [case.row() for case in suite.cases]
         known = {*self.tools, *(tool.name for tool in self.own_tools)}
@@ -131,8 +130,13 @@ class EvaluateState:
         own = {spec.name: resolved(spec, local, "user") for spec in self.own_tools}
         return {name: tool.spec for name, tool in local.items()} | own
 
+    def setup(self) -> Setup:
+        """The setup that the sidebar shows, with the tools' own descriptions."""
+        available = self.available()
+        tools = tuple(available[name] for name in self.tools if name in available)
+        return shared_setup(tools).changed(thinking=self.thinking, system=self.system)
 
-def shared_setup(tools: Sequence[str], **settings: Any) -> Setup:
+
+def shared_setup(tools: tuple[ToolSpec, ...]) -> Setup:
     """The chosen provider and model, without the playground's settings, which do not show here."""
-    setup = Setup(tools=session.specs_named(tools)).with_provider_of(session.draft())
-    return setup.changed(pace=session.PACE, **settings)
+    return Setup(tools=tools).with_provider_of(session.draft()).changed(pace=session.PACE)

@@ -10,12 +10,11 @@ from toolstep.core.labels import clipped
 from toolstep.core.limits import decode
 from toolstep.core.setup import Setup
 from toolstep.core.text import ToolstepError
+from toolstep.experiments.evaluation.case import COLUMNS, Case
 from toolstep.experiments.evaluation.gate import SUITE_FILE
 from toolstep.experiments.evaluation.history import branch_of
 from toolstep.experiments.evaluation.saved_suites import SavedSuites
 from toolstep.experiments.evaluation.suite import (
-    COLUMNS,
-    Case,
     cases_of,
     read_suite,
     sample_suite,

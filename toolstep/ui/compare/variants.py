@@ -65,12 +65,14 @@ def choose_tools(
 
 
 def _setup_of(variant: Variant, base: Setup) -> Setup:
+    """Apply a variant. Another provider brings its own model, and a format that it speaks."""
     settings = dict(variant.settings)
     if "tools" in settings:
         settings["tools"] = session.specs_named(settings["tools"])
     if (provider := settings.get("provider", base.provider)) != base.provider:
+        borrowed = settings.get("borrowed", base.borrowed)
         own = {"provider": provider, "base_url": "", "api": ""}
-        profile = profile_named(base.borrowed if provider == "custom" else provider)
+        profile = profile_named(borrowed if provider == "custom" else provider)
         settings = own | {"model": profile.default_model} | settings
     else:
         profile = base.profile
