@@ -14,6 +14,7 @@ from toolstep.experiments.reasoning.fixes import (
     PASS_BACK,
     REASONER,
     REMEDIES,
+    THINKING_OFF,
     drop_in_source,
 )
 from toolstep.experiments.reasoning.probes import QUESTION, TOOL
@@ -115,4 +116,6 @@ def test_a_samples_script_prints_the_answer_after_a_tool_call(remedy, sample, se
 def test_the_docs_show_the_tested_code():
     docs = (ROOT / "docs" / "reasoning-content-400.md").read_text(encoding="utf-8")
     samples = [sample for remedy in REMEDIES for sample in remedy.samples]
-    assert [sample for sample in samples if sample.code not in docs] == [COPY]
+    (off,) = THINKING_OFF.samples
+    assert [sample for sample in samples if sample.code not in docs] == [COPY, off]
+    assert re.search("extra_body=.*}", off.code)[0] in docs
