@@ -115,3 +115,14 @@ def test_a_home_under_no_user_is_named(monkeypatch):
     monkeypatch.setenv("TOOLSTEP_HOME", "~toolstep-data")
     with pytest.raises(ToolstepError, match="TOOLSTEP_HOME"):
         home()
+
+
+def test_dotenv_is_read_again_only_once_it_has_changed(tmp_path, monkeypatch):
+    reads, read = [], Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: reads.append(path) or read(path))
+    for seconds in (5, 60):
+        (tmp_path / ".env").write_text(f"TOOLSTEP_TIMEOUT={seconds}", encoding="utf-8")
+        assert timeout() == timeout() == seconds
+    assert len(reads) == 2
+    (tmp_path / ".env").unlink()
+    assert timeout() == 180

@@ -48,7 +48,13 @@ def variable(name: str) -> str:
 
 
 def dotenv() -> dict[str, str]:
-    return _parse(_read(".env"))
+    """Return the variables in `.env`, which is read again only once it has changed."""
+    path = start_folder() / ".env"
+    try:
+        status = path.stat()
+    except OSError:
+        return {}
+    return _read_dotenv((path, status.st_size, status.st_mtime_ns))
 
 
 def why_unset(name: str, *, likeness: float = 0.87) -> Text | None:
@@ -105,7 +111,8 @@ def _read(file: str) -> str:
 
 
 @lru_cache(maxsize=1)
-def _parse(text: str) -> dict[str, str]:
+def _read_dotenv(_version: tuple[Path, int, int]) -> dict[str, str]:
+    text = _read(".env")
     if "\0" in text:
         raise ToolstepError(
             "Part of .env is not UTF-8, as happens when PowerShell appends a line with >>. "
