@@ -1,5 +1,8 @@
 import json
 import string
+from functools import reduce
+from itertools import product
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
@@ -8,6 +11,7 @@ from hypothesis import strategies as st
 from toolstep.core.config import endpoint_for
 from toolstep.core.redact import MASK, learn_secrets, learn_typed_key, redact
 from toolstep.core.run import title_for
+from toolstep.core.wire import MessageView
 
 RANDOM = "9f3aB7kQ2mZx84LwT0pd6RcV1yHn5JsE3uGa7Xo2"
 KEY = "sk-" + "9f3a" * 8
@@ -46,6 +50,7 @@ def test_a_random_value_is_masked_where_its_name_makes_it_a_secret(form):
 def test_only_strings_change_and_a_clean_value_is_returned_as_it_is():
     body = {"api_key": RANDOM, "n": 12345678, "echo": [f"got {RANDOM}", None]}
     assert redact(body) == {"api_key": MASK, "n": 12345678, "echo": [f"got {MASK}", None]}
+    assert redact(MessageView("user", KEY)) == MessageView("user", MASK)
     clean = {"messages": ["hello"]}
     assert redact(clean) is clean
 
@@ -111,6 +116,31 @@ def test_a_variables_secret_is_masked_whatever_its_punctuation_or_suffix(monkeyp
     monkeypatch.setenv(name, value)
     learn_secrets()
     assert redact(f"refused {value}.") == f"refused {MASK}."
+
+
+QUOTINGS = [
+    json.dumps,
+    repr,
+    lambda text: json.dumps(text).replace("/", "\\/"),
+    lambda text: json.dumps(text).replace("&", "\\u0026"),
+]
+
+
+@pytest.mark.parametrize(
+    "password",
+    ['Xk9"mP2#vL8$qR5@wZ', "Xk9\\mP2#vL8$qR5@w", "Xk9'mP2#vL8$qR5@wZ", "\"k9/mP2'vL8&qR5@wZ\\"],
+)
+def test_a_password_is_masked_however_often_it_is_quoted(monkeypatch, password):
+    monkeypatch.setenv("DB_PASSWORD", password)
+    learn_secrets()
+    assert redact([quote(password), quote(password, safe="")]) == [MASK, MASK]
+    for quotings in (each for depth in range(4) for each in product(QUOTINGS, repeat=depth)):
+        leaky, clean = (
+            reduce(lambda text, quoted: quoted(text), quotings, f"'login' \"as\" {each} failed")
+            for each in (password, MASK)
+        )
+        assert redact(leaky) == clean
+        assert redact({"content": leaky}) == {"content": clean}
 
 
 def test_a_key_is_masked_whole_though_its_start_was_typed_first():

@@ -4,12 +4,13 @@ A secret is a provider's key, a long random value with a name such as `WEATHER_T
 or text in the shape of a vendor's key. Ordinary words and numbers never are.
 """
 
+import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 from urllib.parse import quote
 
@@ -69,6 +70,11 @@ _SHAPES = {
 }
 """Patterns whose group may be a secret, by the text that each begins with."""
 
+_WORD = re.compile("[A-Za-z0-9]+")
+_AS_GO_ESCAPES = {ord(char): f"\\u{ord(char):04x}" for char in "<>&"}
+_DEEPEST_QUOTING = 4
+"""JSON in a call's arguments, in a request, in the `repr` of a step, with one level to spare."""
+
 _known: set[str] = set()
 
 
@@ -78,17 +84,24 @@ def redact(value: T, also: Iterable[str] = ()) -> T:
     `also` are credentials that this call alone masks.
     """
     secrets = secrets_in(value if isinstance(value, str) else repr(value), also)
-    return cast(T, _masked(value, secrets)) if secrets else value
+    if not secrets:
+        return value
+    # Longest first, so that none is masked only in part.
+    spellings = sorted(set[str]().union(*map(_spellings, secrets)), key=len, reverse=True)
+    return cast(T, _masked(value, spellings))
 
 
-def secrets_in(text: str, also: Iterable[str] = ()) -> list[str]:
-    """Return the secrets in `text`, longest first, so that none is masked only in part."""
-    known = _known.union(*(_spellings(key) for key in also if _is_key(key)))
-    found = {secret for secret in known if secret in text}
+def secrets_in(text: str, also: Iterable[str] = ()) -> set[str]:
+    """Return the secrets that `text` holds, as they are or quoted."""
+    found = {
+        secret
+        for secret in _known.union(filter(_is_key, also))
+        if _longest_word(secret) in text and any(each in text for each in _spellings(secret))
+    }
     for start, shape in _SHAPES.items():
         if start in text:
             found.update(filter(looks_random, re.findall(shape, text, re.ASCII)))
-    return sorted(found, key=len, reverse=True)
+    return found
 
 
 def learn_secrets() -> None:
@@ -99,24 +112,23 @@ def learn_secrets() -> None:
     for name, value in variables:
         value = value.strip()
         if _names_a_secret(name) and value not in _known and _holds_a_secret(name, value):
-            _known.update(_spellings(value))
+            _known.add(value)
 
 
 def learn_secrets_in(source: str) -> None:
     """Mask from now on the secrets written in a tool's code, since its errors may repeat them."""
-    for secret in secrets_in(source):
-        _known.update(_spellings(secret))
+    _known.update(secrets_in(source))
 
 
 def learn_typed_key(key: str) -> None:
     """Mask the key from now on, unless it could be a model's id that was typed in the wrong box."""
     if _is_key(key) and (looks_random(key) or key.startswith("sk-")):
-        _known.update(_spellings(key))
+        _known.add(key)
 
 
 def looks_random(text: str) -> bool:
     """Whether some part of the text is neither a word, a number nor a short code."""
-    return not all(map(_ORDINARY.fullmatch, re.findall("[A-Za-z0-9]+", text)))
+    return not all(map(_ORDINARY.fullmatch, _WORD.findall(text)))
 
 
 def _is_key(credential: str) -> bool:
@@ -137,9 +149,27 @@ def _holds_a_secret(name: str, value: str) -> bool:
     return looks_random(value) or ("PASSWORD" in name.upper() and not re.fullmatch(_VALUE, value))
 
 
-def _spellings(secret: str) -> Iterator[str]:
-    """Yield the secret as it is, and as JSON, Python or a URL may quote it."""
-    yield from (secret, secret.replace("/", "\\/"), repr(secret)[1:-1], quote(secret, safe=""))
+@lru_cache(maxsize=1024)
+def _longest_word(secret: str) -> str:
+    """No quoting changes letters and digits, so a text without this word lacks the secret."""
+    return str(max(_WORD.findall(secret), key=len, default=""))
+
+
+def _spellings(secret: str) -> set[str]:
+    """Return the secret as it is, as a URL holds it, and inside any mix of string literals."""
+    spellings, newest = {secret, quote(secret), quote(secret, safe="")}, {secret}
+    for _ in range(_DEEPEST_QUOTING):
+        newest = {escaped for text in newest for escaped in _escaped(text)} - spellings
+        spellings |= newest
+    return spellings
+
+
+def _escaped(text: str) -> tuple[str, ...]:
+    """Return the ways in which JSON encoders and Python write `text` between quotation marks."""
+    as_json = json.dumps(text)[1:-1]
+    as_php, as_go = as_json.replace("/", "\\/"), as_json.translate(_AS_GO_ESCAPES)
+    # Python escapes a single quotation mark only in a string that also holds a double one.
+    return as_json, as_php, as_go, repr(text)[1:-1], repr(f'"{text}')[2:-1]
 
 
 def _masked(value: Any, secrets: list[str]) -> Any:
@@ -148,8 +178,9 @@ def _masked(value: Any, secrets: list[str]) -> Any:
             value = value.replace(secret, MASK)
     elif isinstance(value, dict):
         return {_masked(key, secrets): _masked(item, secrets) for key, item in value.items()}
-    elif type(value) in (list, tuple):
-        return type(value)(_masked(item, secrets) for item in value)
+    elif isinstance(value, list | tuple):
+        build = getattr(value, "_make", type(value))  # A named tuple has `_make`.
+        return build(_masked(item, secrets) for item in value)
     elif is_dataclass(value) and not isinstance(value, type):
         held = {field.name: getattr(value, field.name) for field in fields(value)}
         return replace(value, **{name: _masked(item, secrets) for name, item in held.items()})

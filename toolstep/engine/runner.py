@@ -9,8 +9,9 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from toolstep.core.branch import Branch
+from toolstep.core.from_request import run_from
 from toolstep.core.redact import redact
-from toolstep.core.run import Run, title_for
+from toolstep.core.run import Run
 from toolstep.core.setup import Setup
 from toolstep.core.steps import Cause, Failure, Settings, Step
 from toolstep.core.text import Language, ToolstepError
@@ -39,11 +40,8 @@ class Runner:
 
     @staticmethod
     def new(store: Store, question: str, setup: Setup) -> "Runner":
-        first = edits.question(question, setup.wire)
-        runner = Runner(store, Run(title=title_for(question)))
-        store.create(runner.run)
-        runner.add([first], setup)
-        return runner
+        asked = edits.question(question, setup.wire)
+        return Runner(store, store.create(run_from([asked], setup, "user", asked.started)))
 
     @staticmethod
     def open(store: Store, run_id: str) -> "Runner":

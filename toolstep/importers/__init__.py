@@ -14,7 +14,7 @@ from toolstep.doctor.traces import Trace, read_trace
 from toolstep.importers.archive import from_json, is_archive
 from toolstep.importers.request import from_paste
 from toolstep.importers.trace import from_trace
-from toolstep.store.redaction import redact_run
+from toolstep.store.redaction import redact_run as redact_run
 from toolstep.store.runs import Store
 
 
@@ -51,8 +51,7 @@ def import_diagnosed(store: Store, diagnosis: Diagnosis, *, repaired: bool) -> I
 def _saved(store: Store, run: Run, notes: tuple[Text, ...], trace: Trace | None = None) -> Imported:
     if store.is_taken(run.id):
         run.id = new_id()
-    store.create(run := redact_run(run))
-    return Imported(run, notes, trace)
+    return Imported(store.create(run), notes, trace)
 
 
 def _request_in(text: str) -> Paste:

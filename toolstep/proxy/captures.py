@@ -88,7 +88,7 @@ class Captures:
                 place.parent = run.cursor
         else:
             messages = messages_from(request.body, flow.wire)
-            self._store.create(run := run_from(messages, setup, "proxy", flow.started))
+            run = self._store.create(run_from(messages, setup, "proxy", flow.started))
             place.run, place.parent = run, run.cursor
         others = self._recent
         others.pop(run.id, None)

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from toolstep.core.json import as_list, dumps, loads
-from toolstep.core.redact import redact
+from toolstep.core.redact import learn_secrets, redact
 from toolstep.core.run import Origin, Run
-from toolstep.core.steps import Failure, Settings, Step
+from toolstep.core.steps import Exchange, Failure, Settings, Step
 from toolstep.core.text import ToolstepError
 from toolstep.store.codec import decode, encode
 from toolstep.store.database import Database
@@ -93,8 +93,8 @@ class Store:
     def in_memory() -> "Store":
         return Store(Database(None, MIGRATIONS))
 
-    def create(self, run: Run) -> None:
-        """Save a new run with the steps that it has."""
+    def create(self, run: Run) -> Run:
+        """Save a new run with its steps. Return it as saved, with its secrets masked."""
         run = redact_run(run)
         now, kept = time.time(), run.origin != "proxy"
         with self.database.writing() as db:
@@ -104,6 +104,7 @@ class Store:
                 (run.id, self.owner, run.title, run.origin, now, now, kept),
             )
             self._write(db, run, run.steps.values(), run.cursor, kept)
+        return run
 
     def append(self, run: Run, *steps: Step, parent: str | None = None, keep: bool = True) -> None:
         """Save a chain of steps under `parent`, by default the cursor, and move the cursor to it.
@@ -111,6 +112,8 @@ class Store:
         `keep` makes the run the user's own, which pruning never touches.
         """
         tip = run.cursor if parent is None else parent
+        if not all(isinstance(step, Exchange) for step in steps):
+            learn_secrets()  # Users' code may have run, and loaded more of them.
         with self.database.writing() as db:
             chain: list[Step] = []
             for step in steps:
