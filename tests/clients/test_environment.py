@@ -17,6 +17,7 @@ from toolstep.clients.send import list_models, preview
 from toolstep.clients.transport import proxy_for, route_to
 from toolstep.core.config import Endpoint, endpoint_for
 from toolstep.core.setup import Setup
+from toolstep.core.text import ToolstepError
 from toolstep.engine.actions import last_failure
 
 KEY = "planted-0123456789abcdef"
@@ -69,6 +70,8 @@ def test_a_remote_provider_is_reached_through_the_users_proxy(provider, monkeypa
     assert provider.seen[0][0] == "http://remote.invalid/v1/chat/completions"
     monkeypatch.setenv("NO_PROXY", "remote.invalid")
     assert proxy_for("http://remote.invalid/v1") is None
+    monkeypatch.setenv("NO_PROXY", "remote.invalid:8000")
+    assert proxy_for("http://remote.invalid:8000/v1") is None
 
 
 @pytest.mark.parametrize("scheme", ["socks", "socks5", "socks5h"])
@@ -105,6 +108,12 @@ def test_a_key_is_not_saved_even_when_it_is_typed_and_echoed(provider):
 def test_models_are_listed(provider):
     provider.script = [Response(json.dumps({"data": [{"id": "a"}, {"id": "b"}]}))]
     assert list_models(endpoint_for("custom", provider.url)) == ["a", "b"]
+
+
+def test_a_web_page_in_place_of_the_models_is_explained(provider):
+    provider.script = [Response("<html>Log in</html>")]
+    with pytest.raises(ToolstepError, match=r"Could not list the models \(HTTP 200 <html>Log in"):
+        list_models(endpoint_for("custom", provider.url))
 
 
 def test_a_tool_that_reads_dotenv_aloud_gives_away_no_providers_key(provider, tools_from):

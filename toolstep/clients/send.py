@@ -13,7 +13,7 @@ from toolstep.clients.transport import OPENAI_ACCOUNT, Tap, route_to
 from toolstep.core.branch import Branch
 from toolstep.core.config import Endpoint
 from toolstep.core.delta import Delta
-from toolstep.core.json import Json, as_list, as_object, as_text, dumps, loads
+from toolstep.core.json import Json, as_list, as_object, as_text, dumps, loads, parsed
 from toolstep.core.outcome import outcome_of
 from toolstep.core.profiles import DEEPSEEK, PROFILES, Profile
 from toolstep.core.redact import looks_random, redact
@@ -73,23 +73,17 @@ def outcome_at(tap: Tap) -> Exchange | Failure:
 
 
 def preview(branch: Branch) -> str:
-    """The body that the chosen client would send next. Nothing leaves the process."""
+    """The body that the client would send next, or "" if it cannot. Nothing leaves the process."""
     if branch.setup.client == "exact":
         return dumps(exact_request(branch))
-    with suppress(ToolstepError):
-        return _preview_by_langchain(branch)
-    return ""  # The client cannot speak the format, as `send` would say.
-
-
-def _preview_by_langchain(branch: Branch) -> str:
-    branch.setup.check_client()
-    for setup, said, body in list(_previews):
-        if said == branch.message_steps and setup == branch.setup:
+    for setup, messages, body in list(_previews):
+        if messages == branch.message_steps and setup == branch.setup:
             return body
     # A refusal ends the client's work as soon as the tap has seen the request.
     nowhere = httpx2.MockTransport(lambda _: httpx2.Response(400))
     tap = Tap(Endpoint("preview", "http://preview.invalid"), nowhere, wire=branch.setup.wire)
     with suppress(Exception):
+        branch.setup.check_client()
         _drive(branch, tap, None)
     _previews.append((branch.setup, branch.message_steps, body := tap.request.decode()))
     return body
@@ -104,19 +98,18 @@ def list_models(endpoint: Endpoint, profile: Profile | None = None) -> list[str]
     tap = Tap(endpoint, route_to(endpoint, Setup()), wire=wire)
     url = profile.root_at(endpoint.base_url) + wire.models_path
     try:
-        body = tap.send(httpx2.Request("GET", url)).read()
+        tap.fetch("GET", url, {})
+        listing = parsed(tap.reader.body.decode(errors="replace"))
+        if tap.status == 200 and isinstance(listing, dict):
+            return [as_text(as_object(model).get("id")) for model in as_list(listing.get("data"))]
         reason = f"HTTP {tap.status} {tap.reader.finish().error}".strip()
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         reason = _describe(error)
-    if tap.status != 200 or tap.error:
-        reason = redact(reason, [endpoint.key])
-        raise ToolstepError(
-            f"Could not list the models ({reason}). Type a model's id instead.",
-            f"无法获取模型列表（{reason}），请直接输入模型 id。",
-        )
-    return [
-        as_text(as_object(model).get("id")) for model in as_list(as_object(loads(body)).get("data"))
-    ]
+    reason = redact(reason, [endpoint.key])
+    raise ToolstepError(
+        f"Could not list the models ({reason}). Type a model's id instead.",
+        f"无法获取模型列表（{reason}），请直接输入模型 id。",
+    )
 
 
 def _drive(branch: Branch, tap: Tap, body: str | None) -> Json | None:
@@ -132,7 +125,7 @@ def _drive(branch: Branch, tap: Tap, body: str | None) -> Json | None:
     if tap.endpoint.provider == "openai":
         account = {key: value for key, name in OPENAI_ACCOUNT.items() if (value := variable(name))}
         headers = headers | account
-    tap.send(httpx2.Request("POST", url, headers=headers, content=content)).read()
+    tap.fetch("POST", url, headers, content)
     return None
 
 

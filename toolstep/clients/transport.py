@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ from toolstep.core.text import ToolstepError
 from toolstep.core.wire import CHAT, ReplyReader, WireFormat
 
 # The SDK adds headers from the environment that were meant for OpenAI alone, so only these pass.
-_SENT = {"host", "accept", "content-type", "content-length", "user-agent"}
+_SENT = ("accept", "content-type", "user-agent")
 OPENAI_ACCOUNT = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 """The headers that name an OpenAI account, and the variable that sets each."""
 _SLICE = 0.1
@@ -57,30 +57,41 @@ class Tap:
         finally:
             _tap.reset(token)
 
+    def fetch(self, method: str, url: str, headers: Mapping[str, str], body: bytes = b"") -> None:
+        """Send a request, and read all of its response into `reader`."""
+        for _ in self._relay(self._open(method, url, headers, body)):
+            pass
+
     def send(self, request: httpx2.Request) -> httpx2.Response:
-        self.url, self.request = str(request.url), request.read()
-        _cancel.set(self.cancel)
-        with self._noting_errors():
-            REQUEST.check(self.request)
-            response = self.route.handle_request(self._credentialed(request))
-        response.request = request
-        self.status = response.status_code
-        self.headers = kept_headers(response.headers)
+        """Send an SDK's request. The response goes into `reader` as the SDK reads it."""
+        response = self._open(request.method, str(request.url), request.headers, request.read())
         return httpx2.Response(self.status, headers=self.headers, content=self._relay(response))
 
-    def _credentialed(self, request: httpx2.Request) -> httpx2.Request:
-        sent = {*_SENT, *OPENAI_ACCOUNT} if request.url.host == "api.openai.com" else _SENT
-        headers = {name: value for name, value in request.headers.items() if name in sent}
-        headers |= self.wire.headers(self.endpoint.key, self.url)
-        patience = httpx2.Timeout(timeout(), connect=10).as_dict()
-        extensions = {"timeout": patience, "trace": _make_stoppable}
-        return httpx2.Request(
-            request.method,
-            request.url,
-            headers=headers,
-            content=self.request,
-            extensions=extensions,
-        )
+    def _open(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes
+    ) -> httpx2.Response:
+        self.url, self.request = url, body
+        _cancel.set(self.cancel)
+        with self._noting_errors():
+            REQUEST.check(body)
+            patience = httpx2.Timeout(timeout(), connect=10).as_dict()
+            request = httpx2.Request(
+                method,
+                url,
+                headers=self._credentialed(headers),
+                content=body,
+                extensions={"timeout": patience, "trace": _make_stoppable},
+            )
+            response = self.route.handle_request(request)
+        response.request = request
+        self.status, self.headers = response.status_code, kept_headers(response.headers)
+        return response
+
+    def _credentialed(self, headers: Mapping[str, str]) -> dict[str, str]:
+        is_openai = urlsplit(self.url).hostname == "api.openai.com"
+        names = [*_SENT, *OPENAI_ACCOUNT] if is_openai else _SENT
+        passed = {name: headers[name] for name in names if name in headers}
+        return passed | self.wire.headers(self.endpoint.key, self.url)
 
     def _relay(self, response: httpx2.Response) -> Iterator[bytes]:
         try:
@@ -153,7 +164,7 @@ def proxy_for(url: str) -> str | None:
     """The user's proxy for a remote address. This machine is always reached directly."""
     parts = urlsplit(url)
     host = parts.hostname or ""
-    if is_loopback(host) or proxy_bypass(host):
+    if is_loopback(host) or proxy_bypass(host) or proxy_bypass(parts.netloc):
         return None
     proxies = getproxies()
     proxy = proxies.get(parts.scheme) or proxies.get("all")
