@@ -5,7 +5,7 @@ from email.utils import formatdate
 import pytest
 
 from tests.provider import Response, begin, call, error, finished, reply, stream
-from tests.support import free_port
+from tests.support import free_port, wait_until
 from toolstep.core.setup import RECOVERY_PROMPT, Fault, Setup
 from toolstep.core.steps import Failure, ToolResult
 from toolstep.engine.actions import last_failure, status_of
@@ -43,6 +43,12 @@ def test_a_failure_is_a_step_that_can_be_tried_again(provider, client, response,
     assert provider.requests[0] == provider.requests[1]
 
 
+def test_an_address_that_cannot_be_one_is_not_blamed_on_langchain():
+    setup = Setup().changed(provider="custom", base_url="http://127.0.0.1111", provider_retries=0)
+    failure = last_failure(finished(setup))
+    assert (failure.cause, failure.detail.split(":")[0]) == ("no_connection", "InvalidURL")
+
+
 def test_a_closed_port_is_no_connection():
     setup = Setup().changed(
         provider="custom", base_url=f"http://127.0.0.1:{free_port()}", provider_retries=0
@@ -76,6 +82,16 @@ def test_retry_after_is_honoured(provider):
     provider.script = [error(429, "wait", **{"retry-after": "1"})]
     branch = finished(provider.setup(provider_retries=1))
     assert (failures(branch)[0].retry_in, branch.answer) == (1, "done")
+
+
+@pytest.mark.parametrize("wait", ["soon", "-5", "nan", f"Mon, 01 Jan {10**20} 00:00:00 GMT"])
+def test_a_retry_after_that_makes_no_sense_is_ignored(provider, wait):
+    provider.script = [error(429, "wait", **{"retry-after": wait})]
+    runner, kit = begin(provider.setup(provider_retries=1))
+    runner.start(kit)
+    wait_until(lambda: failures(runner.branch) or runner.error)
+    runner.stop()
+    assert 0.5 <= failures(runner.branch)[0].retry_in < 1
 
 
 @pytest.mark.parametrize(

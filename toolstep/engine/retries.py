@@ -1,17 +1,16 @@
 """Trying again with exponential backoff, where another attempt can help."""
 
+import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
 
-from tenacity import RetryCallState, Retrying, retry_if_result, wait_exponential_jitter
-
 from toolstep.core.steps import Failure, Step
 from toolstep.engine.job import Job
 
-LONGEST_WAIT = 60
+_LONGEST_WAIT = 60
 """Seconds. A provider that asks for more gets no automatic retry."""
 
 _PASSING = {
@@ -22,47 +21,34 @@ _PASSING = {
     "broken_reply",
     "tool_failed",
 }
-_backoff = wait_exponential_jitter(multiplier=0.5, max=LONGEST_WAIT, jitter=0.1)
 
 
 def with_retries(attempt: Callable[[bool], Step], retries: int, job: Job) -> None:
     """Save every attempt as a step. `attempt` is told whether it is the last one."""
-
-    def sleep(seconds: float) -> None:
-        job.cancel.wait(seconds)
-
-    for trial in Retrying(
-        retry=retry_if_result(lambda step: isinstance(step, Failure) and step.cause in _PASSING),
-        wait=lambda state: max(_backoff(state), _retry_after(_step(state))),
-        stop=lambda state: state.attempt_number > retries or state.upcoming_sleep > LONGEST_WAIT,
-        before_sleep=lambda state: job.save(replace(_step(state), retry_in=state.upcoming_sleep)),
-        sleep=sleep,
-        retry_error_callback=lambda _: None,
-    ):
-        if job.cancel.is_set():
+    backoff = 0.5
+    while not job.cancel.is_set():
+        step = attempt(retries == 0)
+        if not (retries and isinstance(step, Failure) and _may_pass(step)):
+            job.save(step)
             return
-        step = attempt(trial.retry_state.attempt_number > retries)
-        trial.retry_state.set_result(step)
-    job.save(step)
+        wait = max(backoff + random.uniform(0, 0.1), _retry_after(step))
+        job.save(replace(step, retry_in=wait))
+        job.cancel.wait(wait)
+        retries, backoff = retries - 1, min(2 * backoff, _LONGEST_WAIT)
 
 
-def _step(state: RetryCallState) -> Failure:
-    assert state.outcome
-    failure: Failure = state.outcome.result()
-    return failure
+def _may_pass(failure: Failure) -> bool:
+    too_long = _retry_after(failure) > _LONGEST_WAIT
+    return failure.cause in _PASSING and not too_long
 
 
 def _retry_after(failure: Failure) -> float:
-    """The wait that the provider asked for: in milliseconds, in seconds or as a date."""
+    """The seconds that the provider asked us to wait, or 0."""
     headers = failure.capture.headers if failure.capture else {}
     with suppress(KeyError, ValueError):
-        return max(0, float(headers["retry-after-ms"]) / 1000)
-    value = headers.get("retry-after", "0")
-    try:
-        return float(value) if value[:1].isdigit() else _seconds_until(value)
-    except ValueError:
-        return 0
-
-
-def _seconds_until(date: str) -> float:
-    return parsedate_to_datetime(date).timestamp() - time.time()
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError, OverflowError):
+        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    return 0
