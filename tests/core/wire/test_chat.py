@@ -58,6 +58,13 @@ def test_calls_with_one_index_or_none_stay_apart():
         ]
 
 
+def test_text_that_a_stream_sends_as_parts_is_not_lost():
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Six sevens."}]}
+    pieces = ["", [thought], [thought, {"type": "text", "text": "It"}], " is 42."]
+    read = CHAT.read_reply(stream(*({"content": piece} for piece in pieces)).body.encode())
+    assert read.items[0]["content"] == "It is 42."
+
+
 def test_blank_lines_may_come_before_a_body():
     assert CHAT.read_reply(b"\n\n\n" + reply("hi").body.encode()).items[0]["content"] == "hi"
 

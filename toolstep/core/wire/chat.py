@@ -246,34 +246,37 @@ class _Reader(ReplyReader):
 
 def _merge(whole: Json, delta: Json) -> None:
     for key, value in delta.items():
-        held = whole.get(key)
         if key in _PIECEWISE and isinstance(value, str):
             append(whole, key, value)
+        elif value is None:
+            continue
         elif isinstance(value, dict):
-            whole[key] = as_object(held)
+            whole[key] = as_object(whole.get(key))
             _merge(whole[key], value)
-        elif isinstance(value, list) and key in {"tool_calls", "reasoning_details"}:
-            whole[key] = as_list(held)
+        elif key in {"tool_calls", "reasoning_details"} and isinstance(value, list):
+            whole[key] = as_list(whole.get(key))
             for part in map(as_object, value):
                 _merge(_continued(whole[key], part), part)
-        elif value is not None and not held:
+        elif key == "content" and isinstance(value, list):  # Mistral sends some text as parts.
+            append(whole, key, "".join(as_text(as_object(part).get("text")) for part in value))
+        elif not whole.get(key):
             whole[key] = value
 
 
 def _continued(items: list[Json], part: Json) -> Json:
     """The call or reasoning block that `part` continues, or a new one."""
-    for item in reversed(items):
-        if part.get("index") in (None, item.get("index")):
-            # Some providers give every call the same index, or none, and only the id differs.
-            differs = any(
-                part.get(key) and item.get(key) and part[key] != item[key] for key in ("id", "type")
-            )
-            named = found_at(part, ("function", "name"))
-            if not (differs or (part.get("index") is None and not part.get("id") and named)):
-                return item
-            break
-    items.append({})
-    return items[-1]
+    index = part.get("index")
+    item = next((item for item in reversed(items) if index in (None, item.get("index"))), None)
+    if item is None or _starts_another(part, item):
+        items.append(item := {})
+    return item
+
+
+def _starts_another(part: Json, item: Json) -> bool:
+    """Some providers give every call the same index, or none, so the id or a name must tell."""
+    if part.get("index") is None and not part.get("id") and found_at(part, ("function", "name")):
+        return True
+    return any(part.get(key) and item.get(key) and part[key] != item[key] for key in ("id", "type"))
 
 
 def _tidy(message: Json) -> Json:

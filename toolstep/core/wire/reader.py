@@ -9,6 +9,7 @@ from typing import Any
 
 from toolstep.core.json import Json, as_object, as_text, dumps, loads
 from toolstep.core.limits import RESPONSE
+from toolstep.core.patch import found_at
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire.view import Usage
 
@@ -110,7 +111,8 @@ class ReplyReader(ABC):
             # A lost piece could be part of a call's arguments, so the reply cannot be trusted.
             self.error = self.error or data[:500].decode(errors="replace").strip()
             return
-        event = as_object(event[0] if isinstance(event, list) and event else event)
+        if not isinstance(event, dict):  # Gemini wraps an error in a list.
+            event = as_object(found_at(event, (0,)))
         if error := event.get("error"):
             self.take_error(error)
         self.take(event)
@@ -128,6 +130,8 @@ def joined(value: Any) -> Any:
     """Return a copy with each `Pieces` joined, and any unpaired surrogate replaced by U+FFFD."""
     if isinstance(value, Pieces | str):
         text = value if isinstance(value, str) else "".join(value)
+        if text.isascii():
+            return text
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, dict):
         return {joined(key): joined(item) for key, item in value.copy().items()}
