@@ -194,3 +194,19 @@ def test_a_call_written_as_text_is_a_failed_run_with_a_finding(provider, monkeyp
     assert (result["status"], result["answer"]) == ("failed", None)
     assert [finding["rule"] for finding in result["findings"]] == ["call-as-text"]
     assert "treat the text as the call" in err
+
+
+def test_two_files_may_not_give_different_tools_one_name(tmp_path, capsys):
+    for name in "ab":
+        source = f'def search() -> str:\n    """Search."""\n    return "{name}"\n'
+        (tmp_path / f"{name}.py").write_text(source, encoding="utf-8")
+    assert main(["run", "Search", "--tools-file", "a.py", "--tools-file", "a.py"]) == 0
+    assert main(["run", "Search", "--tools-file", "a.py", "--tools-file", "b.py"]) == 2
+    assert "a.py and b.py each define a tool named search" in capsys.readouterr().err
+
+
+def test_a_long_result_is_shown_as_cut(tmp_path, capsys):
+    source = 'def search() -> str:\n    """Search."""\n    return "word " * 300\n'
+    (tmp_path / "long.py").write_text(source, encoding="utf-8")
+    main(["run", "Search", "--tools-file", "long.py", "--tool-choice", "search"])
+    assert " wor…\n" in capsys.readouterr().err

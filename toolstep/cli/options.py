@@ -108,31 +108,53 @@ def _only_model(provider: str, profile: Profile) -> str:
 
 def chosen_tools(args: Namespace) -> list[Tool]:
     """The named tools, or else all those in the named files, or else the sound bundled ones."""
-    offered = [tool for path in args.tools_file for tool in _tools_in(path)]
-    if offered and not args.tool:
+    offered = _tools_in_all(args.tools_file)
+    if args.tool:
+        return _named_tools(args.tool, args.tools_file)
+    if offered:
         return offered
-    catalog = load_catalog(args.tools_file, saved=bool(args.tool), language=language())
+    bundled = load_catalog(saved=False, language=language()).tools
+    return [tool for name, tool in bundled.items() if name not in _CONFUSING]
+
+
+def _named_tools(names: list[str], files: list[Path]) -> list[Tool]:
+    catalog = load_catalog(files, language=language())
     for problem in catalog.problems:
-        if problem.name in args.tool:  # A bundled tool of that name must not stand in for it.
+        if problem.name in names:  # A bundled tool of that name must not stand in for it.
             raise ToolstepError(
                 f"{problem.name} did not load. {problem.where}: {problem.text.en}",
                 f"{problem.name} 未能加载。{problem.where}：{problem.text.zh}",
             )
-    known = catalog.tools
-    for name in args.tool:
-        if name not in known:
-            names = ", ".join(known)
+    for name in names:
+        if name not in catalog.tools:
+            known = ", ".join(catalog.tools)
             raise ToolstepError(
-                f"There is no tool named {name!r}. Choose from: {names}.",
-                f"没有名为 {name!r} 的工具，可选：{names}。",
+                f"There is no tool named {name!r}. Choose from: {known}.",
+                f"没有名为 {name!r} 的工具，可选：{known}。",
             )
-    for entry in saved_tools() if args.tool else ():
+    for entry in saved_tools():
         own = entry.catalog.tools
-        if any(own[name] is not known[name] for name in own.keys() & args.tool):
+        if any(own[name] is not catalog.tools[name] for name in own.keys() & names):
             for problem in catalog.problems:  # One of them says that the saved tool is hidden.
                 if problem.file == str(entry.path):
                     note(f"{problem.where}: {say(problem.text)}")
-    return [known[name] for name in args.tool or known if args.tool or name not in _CONFUSING]
+    return [catalog.tools[name] for name in names]
+
+
+def _tools_in_all(files: list[Path]) -> list[Tool]:
+    """Refuses two different tools of one name, since a request could offer only one of them."""
+    found: dict[str, tuple[Tool, Path]] = {}
+    for path in files:
+        for tool in _tools_in(path):
+            first, where = found.setdefault(tool.name, (tool, path))
+            if first.spec != tool.spec:
+                raise ToolstepError(
+                    f"{where} and {path} each define a tool named {tool.name}. Rename one, or "
+                    "take only some of a file's tools with FILE:NAME.",
+                    f"{where} 和 {path} 都定义了名为 {tool.name} 的工具。"
+                    "请给其中一个改名，或用 FILE:NAME 只选取文件中的部分工具。",
+                )
+    return [tool for tool, _ in found.values()]
 
 
 def _tools_in(path: Path) -> list[Tool]:

@@ -8,9 +8,13 @@ from toolstep.engine.description import MARKS, Description, Part
 def step_text(described: Description, *, longest: int | None = None) -> str:
     """A heading, then the content, with each part cut to `longest` characters."""
     details = " · ".join(described.facts + [say(MARKS[mark]) for mark in described.marks])
-    parts = (redact(_part_text(part))[:longest] for part in described.parts)
+    parts = (_cut(redact(_part_text(part)), longest) for part in described.parts)
     findings = map(finding_text, described.findings)
     return "\n".join([f"[{say(described.title)}] {details}".rstrip(), *parts, *findings])
+
+
+def _cut(text: str, longest: int | None) -> str:
+    return text if longest is None or len(text) <= longest else f"{text[:longest]}…"
 
 
 def _part_text(part: Part) -> str:
