@@ -5,6 +5,7 @@ where the message is unknown, because providers give the same fault different st
 """
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache
 from http import HTTPStatus
@@ -66,17 +67,16 @@ class KnownError:
 def recognise(text: str, profile: Profile = DEEPSEEK) -> list[KnownError]:
     """The known errors in `text`. One that is only a part of another is left out."""
     holds = cache(letters(text).__contains__)  # Many wordings share a phrase.
-    found = [
-        ("".join(error.phrases), error)
-        for error in _known(profile.name, profile.api)
-        if all(map(holds, error.phrases))
-    ]
-    fullest: dict[str, KnownError] = {}
-    for words, error in found:
-        if not any(words != other and words in other for other, _ in found):
-            alike = frozenset(each.rule for part, each in found if part in words)
-            fullest.setdefault(words, replace(error, alike=alike))
-    return list({error.rule: error for error in reversed(fullest.values())}.values())[::-1]
+    sharing: dict[str, list[KnownError]] = defaultdict(list)
+    for error in _known(profile.name, profile.api):
+        if all(map(holds, error.phrases)):
+            sharing["".join(error.phrases)].append(error)
+    by_rule: dict[str, KnownError] = {}
+    for words, (first, *_) in sharing.items():
+        if not any(words != longer and words in longer for longer in sharing):
+            alike = {each.rule for part in sharing if part in words for each in sharing[part]}
+            by_rule.setdefault(first.rule, replace(first, alike=frozenset(alike)))
+    return list(by_rule.values())
 
 
 def cause_of(text: str, status: int = 0) -> Cause | None:

@@ -47,7 +47,9 @@ def setup_from(request: Json, profile: Profile, base_url: str) -> Setup:
     specs = tuple(ToolSpec(tool, manual=True, api=wire.api) for tool in tools if usable)
     choice = _choice(request, wire) if specs else None
     thinking, effort = _thinking(request, profile, model)
-    stream, system = _stream(request, wire), wire.split(request)[0]
+    stream = _stream(request, wire)
+    opening = {wire.keys.history: as_list(request.get(wire.keys.history))[:1]}
+    system = wire.split(request | opening)[0]  # No later message can be the system prompt.
 
     covered = {"model": model} | profile.thinking_fields(model, thinking, effort)
     covered |= wire.conversation(system, []) | ({} if stream is None else wire.streaming(stream))

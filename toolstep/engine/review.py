@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from toolstep.core.branch import Branch
 from toolstep.core.findings import Finding
-from toolstep.core.steps import Exchange, Failure, Message, Step
+from toolstep.core.steps import Exchange, Failure, Message, Step, role_of
 from toolstep.doctor.replies import check_reply, read_response
 from toolstep.doctor.replies.repeats import check_repeats
 from toolstep.doctor.replies.rule import CheckedReply
@@ -46,6 +46,8 @@ def _last(branch: Branch) -> CheckedReply | None:
 
 def _checked(step: Step, branch: Branch) -> CheckedReply | None:
     """Return the step's reply for the rules, or None if it was typed or has an injected fault."""
+    if not isinstance(step, Failure) and role_of(step) != "assistant":
+        return None
     before = branch.before(step)
     wire, tools = before.setup.wire, [tool.view for tool in before.setup.tools]
     match step:
@@ -57,7 +59,7 @@ def _checked(step: Step, branch: Branch) -> CheckedReply | None:
                 return reply
             choice = before.next_choice if tools else None
             return replace(reply, tools=tools, choice="required" if choice == "any" else choice)
-        case Message(reconstructed=True) if step.view.role == "assistant":
+        case Message(reconstructed=True):
             return CheckedReply(wire, step.view, tools=tools or None, items=step.items)
         case Failure(cause="server_error", retry_in=None, capture=capture) if capture:
             reply = read_response(capture.response, wire)
