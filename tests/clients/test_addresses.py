@@ -79,7 +79,7 @@ def test_the_command_takes_the_usual_format_unless_told(requests, monkeypatch, f
 
 
 def without_retries(offering):
-    return lambda tools, setup: offering(tools, setup.changed(provider_retries=0))
+    return lambda tools, setup, **rest: offering(tools, setup.changed(provider_retries=0), **rest)
 
 
 def test_json_gives_the_messages_in_the_runs_format(capsys):
