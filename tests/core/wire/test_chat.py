@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -63,6 +64,21 @@ def test_text_that_a_stream_sends_as_parts_is_not_lost():
     pieces = ["", [thought], [thought, {"type": "text", "text": "It"}], " is 42."]
     read = CHAT.read_reply(stream(*({"content": piece} for piece in pieces)).body.encode())
     assert read.items[0]["content"] == "It is 42."
+
+
+def streamed_call(*functions):
+    deltas = ({"tool_calls": [{"index": 0, "function": function}]} for function in functions)
+    return CHAT.message(CHAT.read_reply(stream(*deltas).body.encode()).items).calls[0]
+
+
+@pytest.mark.parametrize("names", [["get_", "time"], ["get_time"] * 2, ["", "get_time", "", None]])
+def test_a_name_may_be_streamed_in_pieces_or_repeated(names):
+    assert streamed_call(*({"name": name} for name in names)).name == "get_time"
+
+
+def test_arguments_that_are_streamed_as_an_object_arrive_unchanged():
+    arguments = {"due": None, "content": ["a"], "options": {"name": "b", "tool_calls": [1]}}
+    assert streamed_call({"arguments": ""}, {"arguments": arguments}).parsed() == arguments
 
 
 def test_blank_lines_may_come_before_a_body():

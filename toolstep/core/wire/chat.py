@@ -250,6 +250,11 @@ def _merge(whole: Json, delta: Json) -> None:
             append(whole, key, value)
         elif value is None:
             continue
+        elif key == "arguments" and value:  # An object comes whole, and its keys are the tool's.
+            whole[key] = value
+        elif key == "name" and isinstance(value, str):  # Some servers repeat it, others split it.
+            held = as_text(joined(whole.get(key)))
+            whole[key] = value if value.startswith(held) else held + value
         elif isinstance(value, dict):
             whole[key] = as_object(whole.get(key))
             _merge(whole[key], value)
