@@ -45,3 +45,17 @@ def test_another_address_is_a_custom_provider():
     setup = setup_from({}, PROFILES["kimi"], "https://relay.example/v1")
     assert (setup.provider, setup.profile.name) == ("custom", "kimi")
     assert setup.base_url == "https://relay.example/v1"
+
+
+@pytest.mark.parametrize(
+    ("api", "fields", "prompt"),
+    [
+        ("messages", {"system": [{"type": "text", "text": "Be kind."}]}, "Be kind.Be brief."),
+        ("messages", {"system": ""}, "Be brief."),
+        ("responses", {"instructions": None}, "Be brief."),
+    ],
+)
+def test_a_system_prompt_that_is_typed_after_an_import_is_sent(api, fields, prompt):
+    setup = setup_from(fields, DEEPSEEK.speaking(api), "").changed(system="Be brief.")
+    sent = exact_request(run_from([], setup, "import", 0).branch())
+    assert [message.text for message in setup.wire.view(sent).messages] == [prompt]

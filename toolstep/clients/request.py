@@ -11,10 +11,13 @@ from toolstep.core.wire import WireFormat
 
 def exact_request(branch: Branch) -> Json:
     setup, wire = branch.setup, branch.setup.wire
-    request: Json = {"model": setup.model} | wire.conversation(
-        setup.system_prompt, exact_history(branch)
-    )
+    system = setup.system_prompt
+    conversation = wire.conversation(system, exact_history(branch))
+    request: Json = {"model": setup.model} | conversation
     request |= _stream_fields(setup) | option_fields(setup)
+    # An imported prompt that is no plain text is in `extra`, and has just replaced the user's own.
+    if system and conversation.keys() & setup.extra.keys():
+        request = patched(request, wire.put_instruction(request, system))
     if setup.tools and (choice := branch.next_choice):
         request["tool_choice"] = wire.write_choice("required" if choice == "any" else choice)
     if setup.tools:
@@ -48,9 +51,8 @@ def _stream_fields(setup: Setup) -> Json:
     if setup.stream is None:
         return given
     fields = setup.wire.streaming(setup.stream)
-    return {name: given.get(name, value) for name, value in fields.items()} | {
-        "stream": setup.stream
-    }
+    fields |= {name: value for name, value in given.items() if name in fields}
+    return fields | {"stream": setup.stream}
 
 
 def _with_reasoning(step: Exchange, items: list[Json], wire: WireFormat) -> list[Json]:

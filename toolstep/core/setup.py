@@ -137,7 +137,7 @@ class Setup:
     stream: bool | None = True
     """With None, no streaming field is sent unless `extra` has one."""
     extra: Json = field(default_factory=dict)
-    """Other request fields, such as `temperature`, sent unless a setting overrides them."""
+    """Other request fields, such as `temperature`, or a system prompt that is no plain text."""
 
     protection: Protection = Protection()
     simulation: Simulation = Simulation()
