@@ -126,3 +126,8 @@ def test_dotenv_is_read_again_only_once_it_has_changed(tmp_path, monkeypatch):
     assert len(reads) == 2
     (tmp_path / ".env").unlink()
     assert timeout() == 180
+
+
+def test_a_missing_address_names_its_variable():
+    with pytest.raises(ToolstepError, match="Set CUSTOM_BASE_URL"):
+        endpoint_for("custom")

@@ -106,6 +106,12 @@ def endpoint_for(provider: str, typed_url: str = "", typed_key: str = "") -> End
         for name in url_variables(provider):  # A mistyped address must not send the key elsewhere.
             if slip := why_unset(name, likeness=1):
                 raise ToolstepError.of(slip)
+    if not url:
+        name = url_variables(provider)[0]
+        raise ToolstepError(
+            f"There is no base URL. Set {name} in .env, or type one in the page's sidebar.",
+            f"还没有 Base URL。请在 .env 中设置 {name}，或在页面侧边栏中输入。",
+        )
     check_address(url)
     key = typed_key.strip() or (configured_key(provider) if url == configured else "")
     learn_typed_key(key)

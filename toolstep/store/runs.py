@@ -219,7 +219,7 @@ class Store:
             )
 
     def release(self, run: Run) -> None:
-        with self.database.reading() as db:
+        with self.database.reading() as db:  # One statement is a transaction of its own.
             db.execute("DELETE FROM claims WHERE run = ?", (run.id,))
 
     def abandoned(self, run: Run) -> list[str] | None:
