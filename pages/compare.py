@@ -8,7 +8,7 @@ from toolstep.ui.compare.state import CompareState, EvaluateState
 from toolstep.ui.i18n import t
 from toolstep.ui.provider import choose_format, choose_provider
 from toolstep.ui.query_params import from_address, keep_in_address
-from toolstep.ui.state import bind_field, state_of
+from toolstep.ui.state import as_buttons, bind_field, state_of
 
 views = {"compare": t("Compare", "并排对比"), "evaluate": t("Evaluate", "批量评测")}
 state = state_of(CompareState)
@@ -19,7 +19,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         t("View", "视图"),
         required=True,
         label_visibility="collapsed",
-        **bind_field(state, "view", views),
+        **as_buttons(bind_field(state, "view", views)),
     )
     st.markdown(
         t(

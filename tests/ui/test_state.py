@@ -104,3 +104,10 @@ def test_a_draw_leaves_the_import_path_alone():
     before = list(sys.path)
     with modified_sys_path(str(ROOT / "toolstep" / "ui" / "shell.py")):
         assert sys.path == before
+
+
+def test_a_redraw_sets_no_widget_again_so_the_browser_keeps_them():
+    page = Page("/?thinking=true&tool_choice=none&tools=add")
+    page.redraw()
+    assert page.control("Thinking").proto.default
+    assert [c.label for c in page.controls if getattr(c.proto, "set_value", False)] == []

@@ -25,7 +25,7 @@ from toolstep.ui import session
 from toolstep.ui.errors import errors_shown, toasting
 from toolstep.ui.i18n import plain, say, t
 from toolstep.ui.labels import label
-from toolstep.ui.state import Options, bind, state_of
+from toolstep.ui.state import Options, as_buttons, bind, state_of
 
 
 @dataclass
@@ -93,8 +93,10 @@ def choose_thinking(setup: Setup, name: str, store: Callable[[Any], object]) -> 
             ),
             required=True,
             size="small",
-            **bind(
-                name, shown, lambda key: store(key if key == "auto" else positions[key]), titles
+            **as_buttons(
+                bind(
+                    name, shown, lambda key: store(key if key == "auto" else positions[key]), titles
+                )
             ),
         )
 

@@ -13,7 +13,7 @@ from toolstep.ui.errors import errors_shown
 from toolstep.ui.i18n import t
 from toolstep.ui.lessons.banner import show_banner
 from toolstep.ui.query_params import from_address, keep_in_address
-from toolstep.ui.state import bind_field
+from toolstep.ui.state import as_buttons, bind_field
 
 learn_secrets()
 tab = this_tab()
@@ -58,7 +58,7 @@ st.sidebar.segmented_control(
     required=True,
     size="small",
     label_visibility="collapsed",
-    **bind_field(tab, "language", {"en": "English", "zh": "中文"}),
+    **as_buttons(bind_field(tab, "language", {"en": "English", "zh": "中文"})),
 )
 with errors_shown():
     if not in_lessons:

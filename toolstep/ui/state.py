@@ -20,6 +20,7 @@ The state is the truth. A widget shows a value and reports a change, and nobody 
 
     st.toggle("Strict", **bind_field(state, "strict"))
     st.selectbox("Style", **bind_field(state, "style", {"plain": t("Plain", "普通"), ...}))
+    st.pills("Style", **as_buttons(bind_field(state, "style", ["plain", "tool"])))
     st.text_area("Prompt", **bind(f"prompt-{index}", row.prompt, partial(set_prompt, index)))
     st.data_editor(num_rows="dynamic", **bind_table("suite", state.rows, set_rows))
 
@@ -73,12 +74,24 @@ def bind(
     `ToolstepError`, the user sees it, and the widget goes back to `value`.
     """
     labels = options if isinstance(options, Mapping) else {each: each for each in options or ()}
-    widget = _widget(name, value, list(labels.items()))
-    st.session_state[widget.key] = value
+    # A list that starts empty can be cleared, so it is replaced once it has a value.
+    widget = _widget(name, value, (list(labels.items()), value is None))
+    # The value is the widget's default. If it were set in `st.session_state`, the browser would
+    # build the widget anew at every click.
     arguments = {"key": widget.key, "on_change": partial(_report, name, widget, store, copy)}
-    if options is not None:
-        arguments |= {"options": list(labels), "format_func": lambda each: labels.get(each, each)}
-    return arguments
+    if options is None:
+        return arguments | {"value": widget.first}
+    choices = list(labels)
+    arguments |= {"options": choices, "format_func": lambda each: labels.get(each, each)}
+    if isinstance(value, list):
+        return arguments | {"default": [each for each in widget.first if each in labels]}
+    return arguments | {"index": choices.index(widget.first) if widget.first in labels else None}
+
+
+def as_buttons(binding: dict[str, Any]) -> dict[str, Any]:
+    """Adapt a binding to `st.segmented_control` or `st.pills`, which take a choice by value."""
+    index = binding.pop("index")
+    return binding | {"default": None if index is None else binding["options"][index]}
 
 
 def bind_field(state: object, field: str, options: Options | None = None) -> dict[str, Any]:

@@ -21,9 +21,11 @@ def bound_tabs(state: object, field: str, titles: Mapping[str, str]) -> dict[str
     binding = bind(
         f"{type(state).__name__}-{field}", shown, lambda title: setattr(state, field, names[title])
     )
-    return dict(zip(titles, st.tabs(list(names), **binding), strict=True))
+    tabs = st.tabs(list(names), default=binding.pop("value"), **binding)
+    return dict(zip(titles, tabs, strict=True))
 
 
 def bound_expander(state: object, field: str, title: str) -> ExpanderContainer:
     """An expander that is open while a field of `state` is true."""
-    return st.expander(title, **bind_field(state, field))
+    binding = bind_field(state, field)
+    return st.expander(title, expanded=binding.pop("value"), **binding)

@@ -94,8 +94,9 @@ def _ask(state: CompareState, kits: Mapping[Text, Kit]) -> None:
 
 def _choose_saved(state: CompareState) -> None:
     title, icon = t("Saved runs", "已保存的运行"), ":material/history:"
-    popover = st.popover(title, icon=icon, type="tertiary", **bind_field(state, "choosing"))
-    if not state.choosing:
+    key = f"saved-{id(state.columns)}"  # New columns get a new popover, which is closed.
+    popover = st.popover(title, icon=icon, type="tertiary", key=key, on_change="rerun")
+    if not popover.open:
         return
     options = _saved_branches()
     state.chosen = [reference for reference in state.chosen if reference in options]

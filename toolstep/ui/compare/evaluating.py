@@ -36,7 +36,7 @@ from toolstep.ui.labels import label
 from toolstep.ui.progress import show_progress
 from toolstep.ui.provider import choose_thinking
 from toolstep.ui.query_params import from_address, keep_in_address
-from toolstep.ui.state import bind, bind_field
+from toolstep.ui.state import as_buttons, bind, bind_field
 
 _MOST_TRIALS = 1000
 
@@ -145,9 +145,8 @@ def _show_panel(
         "descriptions": t("Edit a description", "修改描述"),
         "gate": t("Gate in CI", "CI 门禁"),
     }
-    bar.pills(
-        t("Inputs", "输入"), label_visibility="collapsed", **bind_field(state, "panel", titles)
-    )
+    binding = as_buttons(bind_field(state, "panel", titles))
+    bar.pills(t("Inputs", "输入"), label_visibility="collapsed", **binding)
     with (panel := st.container()):
         if state.panel == "suite":
             edit_suite(state, suites)

@@ -25,7 +25,6 @@ class CompareState:
     tools: list[str] = field(default_factory=lambda: list(PRESETS[0].tools))
     variants: list[Variant] = field(default_factory=lambda: deepcopy(PRESETS[0].variants))
     columns: list[Column] = field(default_factory=list)
-    choosing: bool = False
     """Whether the list of saved runs is open."""
     chosen: list[str] = field(default_factory=list)
 
@@ -37,7 +36,7 @@ class CompareState:
 
     def show(self, columns: Sequence[Column]) -> None:
         """Show runs that were started elsewhere, and set the controls to match them."""
-        self.view, self.columns, self.choosing = "compare", list(columns), False
+        self.view, self.columns = "compare", list(columns)
         first = columns[0].branch
         asked = (step.view.text for step in first.message_steps if step.view.role == "user")
         self.question = verbatim(next(asked, ""))

@@ -8,7 +8,7 @@ import streamlit as st
 from toolstep.lessons.lesson import Experiment, Lesson, course
 from toolstep.ui.i18n import language, say, t
 from toolstep.ui.query_params import from_address, keep_in_address
-from toolstep.ui.state import bind, state_of
+from toolstep.ui.state import as_buttons, bind, state_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +75,13 @@ def show_contents(position: Position) -> None:
         label_visibility="collapsed",
         **bind("lesson-number", number, lambda to: go(Position(to, 1)), lessons),
     )
+    binding = bind("lesson-part", position.part, lambda to: go(Position(number, to)), parts)
     right.segmented_control(
         t("Experiment", "实验"),
         required=True,
         size="small",
         label_visibility="collapsed",
-        **bind("lesson-part", position.part, lambda to: go(Position(number, to)), parts),
+        **as_buttons(binding),
     )
 
 

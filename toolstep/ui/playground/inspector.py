@@ -46,8 +46,9 @@ def show_inspector(run: Run, branch: Branch, *, with_next: bool) -> None:
         "share": t("Share", "分享"),
     }
     tabs = bound_tabs(state_of(PlaygroundState), "tab", titles)
-    name, tab = next(pair for pair in tabs.items() if pair[1].open)
-    with tab, errors_shown():
+    name = next(name for name, tab in tabs.items() if tab.open)
+    # Under the tabs, not in one: the browser searches a tab's content anew at each of its redraws.
+    with errors_shown():
         if name == "schemas":
             show_called_tool(branch)
         elif name == "timeline":

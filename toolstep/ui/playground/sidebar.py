@@ -22,7 +22,7 @@ from toolstep.ui.labels import label, value_of
 from toolstep.ui.playground.schemas import tool_behind
 from toolstep.ui.playground.state import PlaygroundState
 from toolstep.ui.provider import bind_setting, choose_format, choose_provider, choose_thinking
-from toolstep.ui.state import bind, state_of
+from toolstep.ui.state import as_buttons, bind, state_of
 from toolstep.ui.tabs import bound_expander
 
 
@@ -93,7 +93,7 @@ def _choose_tool_choice() -> None:
         required=True,
         width="stretch",
         size="small",
-        **bind("setting-mode", mode, set_mode, modes),
+        **as_buttons(bind("setting-mode", mode, set_mode, modes)),
     )
     if mode != "auto" and not names:
         st.caption(t("Pick a tool: with none, this has no effect.", "未选择工具时，此项不起作用。"))

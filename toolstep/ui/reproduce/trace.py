@@ -13,7 +13,7 @@ from toolstep.ui.i18n import say, t
 from toolstep.ui.labels import label
 from toolstep.ui.reproduce.source import open_result, panel_of, show_probes
 from toolstep.ui.reproduce.verdicts import NOT_RUN, field_value, headline, meaning
-from toolstep.ui.state import bind_field
+from toolstep.ui.state import as_buttons, bind_field
 
 _PLACES: dict[Api, tuple[str, str]] = {
     "chat": ("choices[0].message", "AIMessage.additional_kwargs"),
@@ -51,7 +51,7 @@ def show_trace(key: str) -> None:
 
 
 def _choose(title: str, binding: dict[str, Any]) -> None:
-    st.segmented_control(title, required=True, label_visibility="collapsed", **binding)
+    st.segmented_control(title, required=True, label_visibility="collapsed", **as_buttons(binding))
 
 
 def _show_stations(trace: ReasoningTrail, api: Api) -> None:

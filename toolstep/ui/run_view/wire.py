@@ -10,7 +10,7 @@ from toolstep.core.json import parsed
 from toolstep.core.steps import Capture, Exchange, Failure
 from toolstep.ui.blocks import show_code, show_diff, show_json
 from toolstep.ui.i18n import plain, say, t
-from toolstep.ui.state import bind, state_of
+from toolstep.ui.state import as_buttons, bind, state_of
 
 _LATEST_MESSAGES = 8
 _SHOWN = (
@@ -40,7 +40,7 @@ def show_request(body: str, previous: str, key: str) -> None:
         required=True,
         size="small",
         label_visibility="collapsed",
-        **bind(f"{key}-view", state.view, partial(setattr, state, "view"), views),
+        **as_buttons(bind(f"{key}-view", state.view, partial(setattr, state, "view"), views)),
     )
     if state.view == "raw":
         show_code(body, None, key)

@@ -16,7 +16,7 @@ from toolstep.ui.i18n import say, t
 from toolstep.ui.schema_lab import parts, saving
 from toolstep.ui.schema_lab.call_form import call_tool
 from toolstep.ui.schema_lab.state import LabState
-from toolstep.ui.state import bind, bind_field
+from toolstep.ui.state import as_buttons, bind, bind_field
 
 
 def own_tools(state: LabState, rules: parts.Rules) -> None:
@@ -42,7 +42,7 @@ def own_tools(state: LabState, rules: parts.Rules) -> None:
 def _add(state: LabState) -> None:
     labels = {origin: say(label) for origin, label in saving.ORIGINS.items()}
     title = t("Add tools from", "添加工具")
-    st.segmented_control(title, required=True, **bind_field(state, "adding", labels))
+    st.segmented_control(title, required=True, **as_buttons(bind_field(state, "adding", labels)))
     kind, text = state.adding, state.drafts.get(state.adding, "")
     binding = bind(f"own-{kind}", text, partial(setitem, state.drafts, kind))
     if kind == "pasted":
