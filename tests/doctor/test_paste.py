@@ -223,11 +223,12 @@ def test_an_error_alone_is_explained_however_it_is_wrapped(text, rule, pointer):
     ("text", "cause"),
     [
         ("Nothing to see.", "No request"),
+        ('{"format": "toolstep-run", "steps": [{"role": "tool"}]}', "exported run"),
         ("x" * (20 * 2**20 + 1), "20 MB"),
         ('{"messages": ' + "[" * 300, "200 levels"),
         ("a = [1]\n" + "a = [a]\n" * 300 + " " * 50_000 + "f(model='m', messages=a)", "200 levels"),
     ],
-    ids=["nothing", "size", "depth", "depth by variables"],
+    ids=["nothing", "export", "size", "depth", "depth by variables"],
 )
 def test_what_cannot_be_read_is_refused_by_name(text, cause):
     with pytest.raises(ToolstepError, match=cause):

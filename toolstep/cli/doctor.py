@@ -34,10 +34,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    return max(_examine(file, args) for file in args.files)
+    return max(_report_on(file, args) for file in args.files)
 
 
-def _examine(file: str, args: Namespace) -> int:
+def _report_on(file: str, args: Namespace) -> int:
     try:
         diagnosis = diagnose(read_input(file), args.provider, args.base_url, args.call)
     except ToolstepError as error:

@@ -12,7 +12,8 @@ from toolstep.core.text import ToolstepError
 from toolstep.debug.child import Child
 from toolstep.debug.recording import Recorded, Recording, of_flows, of_run
 from toolstep.debug.replay import Replayer
-from toolstep.importers.archive import from_json, is_archive
+from toolstep.doctor.paste import is_archive
+from toolstep.importers.archive import from_json
 from toolstep.store.launches import Launches
 from toolstep.store.runs import Store
 

@@ -8,10 +8,10 @@ from toolstep.core.steps import new_id
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import wire_of
 from toolstep.doctor.diagnosis import Diagnosis
-from toolstep.doctor.paste import Paste, read_paste
+from toolstep.doctor.paste import Paste, is_archive, read_paste
 from toolstep.doctor.paste.literals import GAP
 from toolstep.doctor.traces import Trace, read_trace
-from toolstep.importers.archive import from_json, is_archive
+from toolstep.importers.archive import from_json
 from toolstep.importers.request import from_paste
 from toolstep.importers.trace import from_trace
 from toolstep.store.redaction import redact_run as redact_run

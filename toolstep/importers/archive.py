@@ -1,7 +1,6 @@
 """Reading an exported run from a file that anyone may have written."""
 
 import json
-import re
 import zlib
 from base64 import b64decode
 from collections.abc import Iterator, Mapping
@@ -13,22 +12,15 @@ from toolstep.core.limits import JSON_DEPTH, Limit
 from toolstep.core.run import Run
 from toolstep.core.steps import Exchange, Failure, Settings, Step, new_id
 from toolstep.core.text import Text, ToolstepError
-from toolstep.export.archive import FORMAT, PACKED
+from toolstep.export.archive import PACKED
 from toolstep.importers.validate import ID, check_run, invalid_run
 from toolstep.store.codec import encode, step_from
 from toolstep.store.upgrade import VERSION
 
-# Inside a JSON string these quotes would be escaped, so a run that a request quotes is no match.
-_MARK = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
 _ALL_SETTINGS = Limit(Text("The sum of its settings", "全部设置的总大小"), 500 * 2**20, "500 MB")
 _ALL_PACKED = Limit(Text("The sum of its responses", "全部响应的总大小"), 200 * 2**20, "200 MB")
 _WRAPPING = 5
 """The levels that an archive can add around JSON that was within the limit on nesting."""
-
-
-def is_archive(text: str) -> bool:
-    """Whether the text is an exported run, even one that was cut short."""
-    return bool(_MARK.search(text))
 
 
 def from_json(text: str) -> Run:

@@ -25,7 +25,7 @@ def invalid_run(why: Text, step: int = 0) -> ToolstepError:
 
 
 def check_run(run: Run) -> None:
-    if run.steps.keys() | {run.cursor} != (run.steps.keys() or {""}):
+    if run.cursor not in run.steps and (run.steps or run.cursor):
         raise invalid_run(Text("Its cursor names no step.", "cursor 没有指向任何步骤。"))
     lengths = {"": (0, 0)}
     for number, step in enumerate(run.steps.values(), 1):

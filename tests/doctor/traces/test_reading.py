@@ -217,6 +217,11 @@ def test_structured_output_is_the_reply(output):
     assert json.loads(text) in ({"city": "Paris"}, [1, 2])
 
 
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_any_line_ending_parts_the_records(ending):
+    assert len(read_trace(f"> {langsmith()}{ending}" * 2).calls) == 2
+
+
 def test_a_broken_line_does_not_hide_the_calls_after_it():
     with pytest.raises(ToolstepError, match="line 2"):
         read_trace("\n".join([langsmith(), '{"oops": }', langsmith(error="Odd")]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from toolstep.core import limits
-from toolstep.core.json import Json, as_list, as_object, as_text, dumps, loads
+from toolstep.core.json import Json, as_list, as_object, as_text, dumps, loads, too_deep
 from toolstep.core.redact import MASK, redact
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import WIRES, Api
@@ -14,7 +14,7 @@ from toolstep.doctor.check import check
 from toolstep.doctor.errors import reads_as_error, refusal_in
 from toolstep.doctor.infer import api_at, api_of, infer_profile, unspoken_format
 from toolstep.doctor.paste import langchain
-from toolstep.doctor.paste.literals import GAP, Call, too_deep
+from toolstep.doctor.paste.literals import GAP, Call
 from toolstep.doctor.paste.replies import is_cut_off, last_reply
 from toolstep.doctor.paste.search import Sighting, search, syntax_fault
 from toolstep.doctor.paste.wrapping import cleaned
@@ -28,6 +28,8 @@ _METHODS: dict[str, Api] = {"completions": "chat", "responses": "responses", "me
 _ADDRESS = re.compile(
     rf"({_URL}(?:{_PATHS}))\b|(?:base_?url|api_base)\W{{1,6}}({_URL})", re.IGNORECASE
 )
+# Inside a JSON string these quotes would be escaped, so a run that a request quotes is no match.
+_ARCHIVE = re.compile(r'"format"\s*:\s*"toolstep-run"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +67,19 @@ class Paste:
         return self.request is None or self.has_gaps or self.messages_only
 
 
+def is_archive(text: str) -> bool:
+    """Whether the text is an exported run, even one that was cut short."""
+    return bool(_ARCHIVE.search(text))
+
+
 def read_paste(text: str) -> Paste:
     """The request in `text`, with keys masked. Of several, the last with an error in it."""
     limits.INPUT.check(text)
+    if is_archive(text):
+        raise ToolstepError(
+            "This is an exported run. Import it on the Runs page or with toolstep runs import.",
+            "这是导出的运行记录。请在“运行记录”页面导入，或使用 toolstep runs import。",
+        )
     text = cleaned(text)
     try:
         sightings, pieces = search(text)

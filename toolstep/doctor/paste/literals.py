@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
-from toolstep.core.json import parsed
+from toolstep.core.json import parsed, too_deep
 from toolstep.core.limits import JSON_DEPTH
-from toolstep.core.text import ToolstepError
 from toolstep.doctor.paste.wrapping import DATA_FLAG, unescaped
 
 GAP = "<missing from the paste>"
@@ -55,13 +54,6 @@ class Call(dict[str, Any]):
     def __init__(self, name: str) -> None:
         self.name = name
         self.arguments: list[Any] = []
-
-
-def too_deep() -> ToolstepError:
-    return ToolstepError(
-        f"The paste is nested deeper than the limit of {JSON_DEPTH} levels.",
-        f"粘贴内容的嵌套超过了 {JSON_DEPTH} 层的上限。",
-    )
 
 
 def literals(text: str) -> Iterator[Any]:

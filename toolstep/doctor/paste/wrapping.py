@@ -29,7 +29,8 @@ _IN_CSV = re.compile(r'"(\s*+[\[{](?:[^"]++|"")*+)"?')
 
 def cleaned(text: str) -> str:
     """Valid Unicode with plain line ends, and no BOM, colours or margins."""
-    text = text.encode("utf-8", "replace").decode().removeprefix("\ufeff").replace("\r\n", "\n")
+    text = text.encode("utf-8", "replace").decode().removeprefix("\ufeff")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     return _MARGIN.sub("", _COLOUR.sub("", text))
 
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Literal
 
 from toolstep.core.findings import Evidence, Severity
-from toolstep.core.json import Json
+from toolstep.core.json import Json, as_list, as_object, parsed
 from toolstep.core.outcome import FAILED_ENDINGS
+from toolstep.core.patch import found_at
 from toolstep.core.text import Text
 from toolstep.core.wire import MessageView, ToolView, WireFormat
 from toolstep.doctor.replies.written import WrittenCall, written_call
@@ -51,6 +52,17 @@ class CheckedReply:
             or any(map(item.get, ("audio", "images", "function_call")))
             for item in self.items
         )
+
+    @cached_property
+    def call_pieces(self) -> list[Json]:
+        """Each piece of a call in the first choice of a Chat Completions stream."""
+        pieces: list[Json] = []
+        for line in self.body.split("\n") if self.message.calls else ():
+            if line.startswith("data:") and '"tool_calls"' in line:
+                choice = as_object(found_at(parsed(line[5:]), ("choices", 0)))
+                if not choice.get("index"):
+                    pieces += map(as_object, as_list(found_at(choice, ("delta", "tool_calls"))))
+        return pieces
 
     @cached_property
     def spoken(self) -> MessageView:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from toolstep.core.json import Json, as_list, as_object, as_text, parsed
+from toolstep.core.json import Json, as_text
 from toolstep.core.patch import found_at
 from toolstep.core.text import Text
 from toolstep.doctor.replies.rule import CheckedReply, Flaw, reply_rule
@@ -12,15 +12,6 @@ _ADVICE = Text(
     "Likely cause: the server or a gateway. Update it, or turn streaming off in such a client.",
     "可能的原因：服务端或网关。请升级它，或在这类客户端中关闭流式输出。",
 )
-
-
-def _deltas(reply: CheckedReply) -> Iterator[Json]:
-    """Each piece of a call in the stream's first choice."""
-    for line in reply.body.split("\n") if reply.message.calls else ():
-        if line.startswith("data:") and '"tool_calls"' in line:
-            choice = as_object(found_at(parsed(line[5:]), ("choices", 0)))
-            if not choice.get("index"):
-                yield from map(as_object, as_list(found_at(choice, ("delta", "tool_calls"))))
 
 
 @reply_rule(
@@ -33,9 +24,8 @@ def _deltas(reply: CheckedReply) -> Iterator[Json]:
     "apache/maka/issues/1976",
 )
 def stream_index_shared(reply: CheckedReply) -> Iterator[Flaw]:
-    pairs = {
-        (d["index"], as_text(d["id"])) for d in _deltas(reply) if _is_indexed(d) and d.get("id")
-    }
+    identified = (piece for piece in reply.call_pieces if _is_indexed(piece) and piece.get("id"))
+    pairs = {(piece["index"], as_text(piece["id"])) for piece in identified}
     if len(pairs) > len(dict(pairs)):
         yield Flaw("calls")
 
@@ -50,7 +40,7 @@ def stream_index_shared(reply: CheckedReply) -> Iterator[Flaw]:
     "AstrBotDevs/AstrBot/pull/6692",
 )
 def stream_index_missing(reply: CheckedReply) -> Iterator[Flaw]:
-    if not all(map(_is_indexed, _deltas(reply))):
+    if not all(map(_is_indexed, reply.call_pieces)):
         yield Flaw("calls")
 
 
@@ -65,7 +55,7 @@ def stream_index_missing(reply: CheckedReply) -> Iterator[Flaw]:
     "SillyTavern/SillyTavern/pull/5948",
 )
 def stream_name_repeated(reply: CheckedReply) -> Iterator[Flaw]:
-    named = Counter(as_text(found_at(delta, ("function", "name"))) for delta in _deltas(reply))
+    named = Counter(as_text(found_at(piece, ("function", "name"))) for piece in reply.call_pieces)
     if named.total() - named[""] > len(reply.message.calls):
         yield Flaw("calls")
 
@@ -84,5 +74,5 @@ def stream_finish_missing(reply: CheckedReply) -> Iterator[Flaw]:
         yield Flaw("ending")
 
 
-def _is_indexed(delta: Json) -> bool:
-    return isinstance(delta.get("index"), int)
+def _is_indexed(piece: Json) -> bool:
+    return isinstance(piece.get("index"), int)
