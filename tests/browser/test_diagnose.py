@@ -25,7 +25,7 @@ def test_an_upload_right_after_typing_is_read(app, visit):
     box.fill("hello")
     with page.expect_file_chooser() as chooser:
         page.get_by_test_id("stFileUploaderDropzone").locator("button").click()
-    says(page, "No request and no error")
+    says(page, "No request, reply or error")
     body = json.dumps(request(user(), calling("a"))).encode()
     chooser.value.set_files({"name": "a.json", "mimeType": "application/json", "buffer": body})
     says(page, "would refuse this request")

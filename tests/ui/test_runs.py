@@ -95,7 +95,7 @@ def test_an_imported_request_keeps_its_fault_and_goes_on_in_the_playground():
     body = (PASTES / "01-body.json").read_text("utf-8")
     page = Page("/runs")
     paste(page, "hello")
-    assert "No request and no error" in page.text
+    assert "No request, reply or error" in page.text
     paste(page, body)
     assert "goes on with the simulator" in preview(page)
     page.click("Open")
