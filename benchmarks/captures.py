@@ -7,7 +7,7 @@ from benchmarks.report import report
 from benchmarks.store import kilobytes
 from toolstep.core.json import Json, dumps
 from toolstep.core.profiles import DEEPSEEK
-from toolstep.core.wire import ToolCall
+from toolstep.core.wire import CHAT, ToolCall
 from toolstep.core.wire.chat import write_call
 from toolstep.export.archive import to_json
 from toolstep.importers import import_text
@@ -69,8 +69,8 @@ def converse(store: Store, habit: Habit, turns: int, random_ids: bool) -> Iterat
         request = {"model": "deepseek-flash", "messages": habit(messages), "tools": tools}
         body = dumps(request).encode()
         flow = Flow("POST", DEEPSEEK.base_url, "/chat/completions", Caller(()), status=200)
-        flow.provider, flow.sent, flow.forwarded = DEEPSEEK.name, body, body
-        repair = ReasoningRepair(memory, flow, recent.parse(body, flow.wire))
+        flow.capture(recent.parse(body, CHAT), DEEPSEEK)
+        repair = ReasoningRepair(memory, flow)
         repair.restore()
         choice = {"message": reply | {"reasoning_content": words(80)}, "finish_reason": "stop"}
         flow.response.feed(dumps({"choices": [choice]}).encode())

@@ -12,13 +12,18 @@ from tests.support import free_port, toolstep, wait_until
 from toolstep.core.config import home
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import ToolCall
-from toolstep.debug.control import Breakpoints
+from toolstep.engine.description import describe
+from toolstep.store.launches import Breakpoints
 
 ROME = ToolCall("", "get_weather", '{"city": "Rome"}')
 
 
 def kinds(branch):
     return " ".join(step.kind for step in branch.steps[1:])
+
+
+def marks(run):
+    return [set(item.marks) & {"edited", "repaired"} for item in describe(run.branch())]
 
 
 def test_a_tutorial_goes_from_the_400_to_an_answer_by_a_repair_with_its_real_reasoning():
@@ -38,6 +43,7 @@ def test_a_tutorial_goes_from_the_400_to_an_answer_by_a_repair_with_its_real_rea
         launch = session.ended()
         assert (launch.status, "sunny" in launch.output) == (3, True)
         assert kinds(session.runs()[0].branch()) == "message exchange message exchange"
+        assert marks(session.runs()[0])[-1] == {"repaired"}
 
 
 def test_an_agent_waits_past_its_timeout_and_takes_an_edited_reply_and_result():
@@ -115,6 +121,7 @@ def test_an_edit_is_made_again_and_marked_and_a_masked_secret_goes_out_whole(pro
         assert [m["content"] for m in sent["messages"][:2]] == [f"My key is {KEY}", "I am Bob."]
         assert sent["seed"] == 1
     assert len(provider.requests) == 2
+    assert marks(session.runs()[0])[-3:] == [{"edited"}, set(), {"edited"}]
 
 
 def test_injected_faults_and_a_played_model_reach_the_app_and_replay(provider):
@@ -154,8 +161,19 @@ def test_a_restart_serves_the_recording_up_to_a_step_and_then_holds(provider):
         hold = session.hold("request")
         assert (len(provider.seen), hold.run != old.id) == (2, True)
         assert kinds(session.branch(hold)) == "message exchange message"
+        assert not any(marks(session.runs()[0]))
         session.debugger.run_on(hold)
         assert session.ended().output.split() == ["one", "three"]
+
+
+def test_an_app_with_no_key_shows_its_output_while_it_is_held(provider):
+    code = """
+        print("starting")
+        httpx.post(sys.argv[1] + "/chat/completions", json={})
+    """
+    with started("debug", "--", *script(code, provider.url)) as session:
+        wait_until(lambda: "starting" in session.launch.output)
+        assert session.launch.status is None
 
 
 def test_concurrent_conversations_are_each_held_and_run_on_frees_them_all(provider):

@@ -14,7 +14,9 @@ from tests.provider import call, error, reply, stream
 from tests.proxy.running import called, captured, listening, proxy_to, said, system, user
 from toolstep.clients.request import exact_request
 from toolstep.core.config import home
+from toolstep.core.profiles import DEEPSEEK
 from toolstep.core.steps import Exchange
+from toolstep.core.wire import CHAT
 from toolstep.engine.actions import WaitForResult, next_action
 from toolstep.engine.edits import question, supplied
 from toolstep.engine.job import Kit
@@ -24,6 +26,7 @@ from toolstep.proxy.capture_worker import CaptureWorker
 from toolstep.proxy.captures import Captures
 from toolstep.proxy.flow import Flow
 from toolstep.proxy.memory import Memory
+from toolstep.proxy.parsing import ParsedRequest
 from toolstep.store.runs import Store
 
 CALLING = reply(None, call("weather", '{"city": "Paris"}'), reasoning_content="real")
@@ -35,8 +38,8 @@ def kinds(run):
 
 def flow(text):
     body = json.dumps({"model": "deepseek-flash", "messages": [user(text)]}).encode()
-    chat = {"provider": "deepseek", "sent": body, "forwarded": body}
-    one = Flow("POST", "", "/chat/completions", Caller(()), status=200, **chat)
+    one = Flow("POST", "", "/chat/completions", Caller(()), status=200)
+    one.capture(ParsedRequest(body, CHAT), DEEPSEEK)
     one.response.feed(reply("ok").body.encode())
     return one
 
@@ -184,7 +187,7 @@ def test_a_full_backlog_drops_captures_and_says_so():
 
 def test_a_fault_in_saving_costs_one_capture_and_the_log_says_so():
     log, broken = [], flow("lost")
-    broken.provider = "no such provider"
+    broken.profile = None
     worker = CaptureWorker(lambda line: log.append(line.en))
     for one in (broken, flow("kept")):
         worker.submit(one)

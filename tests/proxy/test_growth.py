@@ -14,7 +14,7 @@ from toolstep.store.runs import Store
 def test_a_late_turn_costs_no_more_than_an_early_one_and_the_export_imports(habit, random_ids):
     store, sizes, sent = Store.in_memory(), [], []
     for flows in converse(store, HABITS[habit], 30, random_ids):
-        sent += [(flow.sent.decode(), flow.forwarded.decode()) for flow in flows]
+        sent += [(flow.request.data.decode(), flow.forwarded.decode()) for flow in flows]
         with store.database.reading() as db:
             sizes.append(db.execute("SELECT sum(size) FROM runs").fetchone()[0])
     assert sizes[29] - sizes[24] < 1.15 * (sizes[14] - sizes[9])

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from toolstep.core.profiles import DEEPSEEK
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import CHAT, WIRES, MessageView, ToolCall, ToolView, Usage
 from toolstep.proxy import parsing
@@ -16,6 +17,12 @@ from toolstep.proxy.parsing import ParsedRequest, RecentRequests
 from toolstep.proxy.reasoning import ReasoningRepair
 
 WORDS = ["tea", "茶", '"}],', "\\", "é", "😀", ""]
+
+
+def flow_of(request, *credentials):
+    flow = Flow("POST", "", request.wire.path, Caller(credentials))
+    flow.capture(request, DEEPSEEK.speaking(request.wire.api))
+    return flow
 
 
 class App:
@@ -86,14 +93,12 @@ def test_a_request_is_read_and_repaired_as_if_it_were_the_first(wire, seed):
     for _ in range(80):
         app = rng.choice(apps)
         body = app.body()
-        flow = Flow("POST", "", wire.path, Caller((app.key,)), provider="deepseek", api=wire.api)
-        flow.sent, flow.response = body, wire.reader()
-        request = recent.parse(body, wire)
+        flow = flow_of(request := recent.parse(body, wire), app.key)
         assert json.dumps(request.body) == json.dumps(read_request(body))
         assert request.view == wire.view(read_request(body))
 
-        repair = ReasoningRepair(memory, flow, request)
-        fresh = ReasoningRepair(memory, flow, ParsedRequest(body, wire))
+        repair = ReasoningRepair(memory, flow)
+        fresh = ReasoningRepair(memory, flow_of(ParsedRequest(body, wire), app.key))
         result = repair.restored()
         assert result == fresh.restored()
         repaired += result[0] != body
@@ -147,7 +152,9 @@ def test_a_secret_is_found_in_new_items_and_in_old_ones_that_another_caller_sent
     recent, key = RecentRequests(), "Zk3vQ8mXw1LpR7tY"
 
     def is_clean(body, *credentials):
-        return recent.parse(body, CHAT).is_free_of_secrets(body, Caller(credentials))
+        flow = flow_of(recent.parse(body, CHAT), *credentials)
+        flow.search_for_secrets()
+        return flow.clean
 
     assert is_clean(chat(range(9)), key)
     assert is_clean(chat(range(10)), key)

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from tests.provider import Response, call, reply
 from tests.proxy.running import RANDOM_ID, TOOLS, called, captured, proxy_to, said, system, user
 from toolstep.core.patch import put
-from toolstep.core.wire import CHAT
-from toolstep.proxy.body import changes, read_request, spliced
-from toolstep.proxy.parsing import ParsedRequest
+from toolstep.proxy.body import read_request
+from toolstep.proxy.layout import Layout
 
 ASKED = [system("Be brief."), user("I am Ann."), said("Hello."), user("Paris?")]
 ARGUMENTS = '{"city": "巴黎", "days": 2.0}'
@@ -263,7 +262,5 @@ def test_a_repair_means_the_same_as_setting_the_field(messages, other, indent):
 
 def with_field(body, name, values):
     edits = [put(("messages", index, name), value) for index, value in values.items()]
-    request = ParsedRequest(body, CHAT)
-    spans = dict(enumerate(zip(request.starts, request.ends, strict=True)))
-    text = spliced(request.text, changes(request.text, spans, edits))
-    return (request.head + text).encode("latin-1")
+    layout = Layout.of(body, "messages", None)
+    return layout.with_items(layout.edited_items(edits))

@@ -9,6 +9,7 @@ from toolstep.core.redact import MASK
 from toolstep.core.steps import Exchange, Failure, Message
 from toolstep.core.text import Text
 from toolstep.core.wire import MessageView, WireFormat, error_body
+from toolstep.proxy.flow import Flow
 
 _JSON = {"content-type": "application/json"}
 _EVENTS = {"content-type": "text/event-stream; charset=utf-8"}
@@ -27,12 +28,14 @@ class Answer:
         await send({"type": "http.response.start", "status": self.status, "headers": headers})
         await send({"type": "http.response.body", "body": self.body, "more_body": self.cut})
 
-    def halved(self) -> "Answer":
-        return replace(self, body=self.body[: len(self.body) // 2], cut=True)
-
 
 def refusal(status: int, why: Text) -> Answer:
     return Answer(status, _JSON, dumps(error_body(f"{why.en} {why.zh}")).encode())
+
+
+def halved(flow: Flow) -> Answer:
+    body = flow.response.body
+    return Answer(flow.status, flow.headers, bytes(body[: len(body) // 2]), cut=True)
 
 
 def injected(status: int) -> Answer:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
+from toolstep.core.delta import same_after
 from toolstep.core.json import parsed
 from toolstep.core.run import Run
 from toolstep.core.steps import Exchange
@@ -47,10 +48,11 @@ def changes_since(run: Run, base: str, request: str, wire: WireFormat) -> list[C
     if not base:
         return []
     bodies = run.original_of(base), request
-    before, after = (wire.view(read_request(body.encode())).messages for body in bodies)
+    before, after = (wire.view(read_request(body)).messages for body in bodies)
     if isinstance(step := run.steps[base], Exchange):
         before.append(step.view)
-    return list(_changes(before, after))
+    same = same_after(before, 0, after, 0, min(len(before), len(after)))
+    return list(_changes(before[same:], after[same:]))
 
 
 def _changes(before: list[MessageView], after: list[MessageView]) -> Iterator[Change]:

@@ -1,10 +1,5 @@
 """The debugger as a page uses it. It touches only the store, so it works from any process.
 
-    debugger = Debugger(store)
-    for hold in debugger.holds(launch_id):
-        branch = store.load(hold.run).branch(hold.tip)  # Draw this.
-        debugger.step(hold)
-
 A decision returns at once, and the proxy acts on it a moment later. Poll `revision` to redraw.
 """
 
@@ -18,20 +13,12 @@ from toolstep.core.patch import patched, put, value_at
 from toolstep.core.redact import learn_secrets, secrets_in
 from toolstep.core.run import Run
 from toolstep.core.steps import capture_of, new_id
-from toolstep.core.text import Text, ToolstepError
+from toolstep.core.text import ToolstepError
 from toolstep.core.wire import CHAT, WIRES, ToolCall, wire_at
 from toolstep.debug.changes import Change, changes_since
-from toolstep.debug.child import why_no_request
 from toolstep.proxy.body import read_request
 from toolstep.store.launches import Breakpoints, Decision, Hold, Injection, Launch, Launches
 from toolstep.store.runs import Store
-
-__all__ = ["RESTART_WARNING", "Breakpoints", "Change", "Debugger", "Hold", "Injection", "Launch"]
-
-RESTART_WARNING = Text(
-    "The command starts again, so the app's tools run again and have their effects again.",
-    "命令会重新启动，应用的工具会再次执行并再次生效。",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,14 +40,9 @@ class Debugger:
     def launch(self, launch: str) -> Launch:
         return self._saved.get(launch)
 
-    def conversations(self, launch: str) -> list[str]:
-        """The ids of the launch's runs, in the order in which they began."""
-        return list(dict.fromkeys(flow.run for flow in self._saved.flows(launch)))
-
-    def unanswered(self, launch: str) -> list[str]:
-        """The conversations whose latest request has given the app no response."""
-        latest = {flow.run: flow for flow in self._saved.flows(launch)}
-        return [run for run, flow in latest.items() if not flow.step]
+    def conversations(self, launch: str) -> dict[str, bool]:
+        """The launch's runs, oldest first, and whether each one's last request was answered."""
+        return {flow.run: bool(flow.step) for flow in self._saved.flows(launch)}
 
     def holds(self, launch: str) -> list[Hold]:
         """What waits for a decision, oldest first."""
@@ -73,10 +55,6 @@ class Debugger:
         if (capture := capture_of(run.steps[at])) is None:
             return []
         return changes_since(run, capture.base, run.original_of(at), wire_at(capture.url) or CHAT)
-
-    def why_no_request(self, launch: str) -> Text | None:
-        """For an app that ended without a model call, why that may be."""
-        return why_no_request(self.launch(launch).status, len(self._saved.flows(launch)))
 
     # Releasing a hold
 
@@ -100,7 +78,7 @@ class Debugger:
         At a reply, the reply is set aside and the request is held to be sent again.
         """
         REQUEST.check(dumps(request))
-        if bool(request.get("stream")) != bool(_request_of(hold).get("stream")):
+        if bool(request.get("stream")) != bool(read_request(hold.request).get("stream")):
             raise ToolstepError(
                 "stream cannot be changed, since the app waits for a reply in that form.",
                 "不能修改 stream，因为应用正按这种形式等待回复。",
@@ -110,7 +88,7 @@ class Debugger:
     def edit_result(self, hold: Hold, call_id: str, text: str) -> None:
         """`edit_request`, with other text in the latest result of this call."""
         TOOL_RESULT.check(text)
-        request, wire = _request_of(hold), WIRES[hold.api]
+        request, wire = read_request(hold.request), WIRES[hold.api]
         for message in reversed(wire.view(request).messages):
             if message.role == "tool" and message.call_id == call_id:
                 result = value_at(request, message.path) | wire.write_result(call_id, text)
@@ -142,7 +120,7 @@ class Debugger:
     def restart(self, launch: str, run: Run | None = None, step: str = "") -> None:
         """Run the command again, with the recorded responses up to a step, if any, and then hold.
 
-        Show `RESTART_WARNING` first. The launch gets new conversations, and the old runs are kept.
+        The app's tools run again. The launch gets new conversations, and the old runs are kept.
         """
         if not self._live(launch).command:
             raise ToolstepError(
@@ -185,7 +163,3 @@ class Debugger:
             )
         if not self._saved.decide(hold, decision, stepping):
             raise ToolstepError("This is no longer held.", "它已不再处于暂停状态。")
-
-
-def _request_of(hold: Hold) -> Json:
-    return read_request(hold.request.encode())

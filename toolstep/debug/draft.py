@@ -1,11 +1,11 @@
-"""A flow as the user is shaping it: its request, the doctor's view of it, and its saved steps."""
+"""A flow under the debugger as the store has it: its steps, its holds and the user's edits."""
 
 from dataclasses import replace
 from itertools import takewhile
 
-from toolstep.core.findings import Finding
 from toolstep.core.from_request import messages_from, setup_from, steps_after
-from toolstep.core.json import Json, dumps
+from toolstep.core.json import Json, as_object, dumps
+from toolstep.core.redact import redact
 from toolstep.core.steps import Exchange, Failure
 from toolstep.core.text import Text
 from toolstep.core.wire.format import BOOKKEEPING
@@ -13,14 +13,19 @@ from toolstep.debug.changes import gist
 from toolstep.debug.edits import Edits, unmasked
 from toolstep.debug.recording import Recorded
 from toolstep.debug.state import LaunchState
-from toolstep.doctor.check import check
+from toolstep.doctor.check import findings_in
 from toolstep.doctor.repair import Repair, repair
+from toolstep.doctor.rule import CheckedRequest
 from toolstep.proxy.body import read_request
 from toolstep.proxy.flow import Flow
 from toolstep.proxy.reasoning import ReasoningRepair, pointers
 from toolstep.store.launches import Hold, Point, Reason
 
 _SERVED = Text("Answered from the recording.", "由录制内容应答。")
+_MISSED = Text(
+    "An earlier edit was not made again, because the app changed or left out its message.",
+    "之前的一处修改没有再次生效，因为应用改写或删去了那条消息。",
+)
 
 
 class Draft:
@@ -28,28 +33,25 @@ class Draft:
 
     def __init__(self, state: LaunchState, flow: Flow, reasoning: ReasoningRepair) -> None:
         self._state, self._flow, self._reasoning = state, flow, reasoning
-        self.profile = flow.profile
         self.outcome: Exchange | Failure | None = None
         """The saved response that is to reach the app, once there is one."""
         self._drift: tuple[Text, ...] = ()
-        self._number, self._hold = 0, ""
+        self._number, self._hold, self._by_hand = 0, "", False
 
     def open(self) -> Recorded | None:
         """Make the earlier edits again and save the new messages. Returns any recorded response."""
         state, flow = self._state, self._flow
-        sent = read_request(self._masked(flow.sent).encode())
         if state.repairs:
             self._reasoning.restore()
         self._unedited, self._unedited_notes = flow.forwarded, flow.notes
         self._place = place = state.captures.locate(flow)
         edits = state.edits.get(place.run.id if place.run else "", Edits())
-        if entry := state.recording.take(sent, flow.wire):
-            fresh = {name: sent[name] for name in BOOKKEEPING if name in sent}
-            edits = Edits.between(flow.masked_request(), entry.forwarded | fresh, flow.wire)
-        elif diff := state.recording.diff(sent, flow.wire):
-            en, zh = "No recorded request matches, so this one is live:", "与录制不符，将实际发送："
-            self._drift = (Text(f"{en}\n{diff}", f"{zh}\n{diff}"),)
-        self._apply(edits, *[_SERVED] * bool(entry))
+        if entry := self._from_recording():
+            request = read_request(flow.forwarded)
+            fresh = {name: request[name] for name in BOOKKEEPING if name in request}
+            recorded = self._unmasked(entry.forwarded) | fresh
+            edits = Edits.between(request, recorded, flow.wire, by_hand=entry.step.edited)
+        self._apply(edits, [_SERVED] if entry else [])
         self.run = state.captures.add_request(place, flow)
         state.edits[self.run.id] = edits
         self._number = state.launches.add_flow(state.launch, self.run.id)
@@ -58,18 +60,23 @@ class Draft:
     def hold(self, point: Point) -> Hold | None:
         """Save a hold, if the launch is stepping or a breakpoint is hit."""
         state, flow = self._state, self._flow
-        launch = state.launches.get(state.launch)
-        outcome, wanted = self.outcome, launch.breakpoints
+        launch, outcome = state.launches.get(state.launch), self.outcome
+        wanted, refused = launch.breakpoints, flow.status >= 400
         calls = outcome.view.calls if isinstance(outcome, Exchange) else ()
         hit: dict[Reason, bool] = {
-            "error": point == "request" and wanted.errors and _any_error(self._findings()),
-            "refusal": point == "reply" and wanted.refusals and flow.status >= 400,
+            "refusal": point == "reply" and wanted.refusals and refused,
             "tool": any(call.name in wanted.tools for call in calls),
         }
+        looks_for_errors = point == "request" and wanted.errors
+        if not (launch.stepping or looks_for_errors or any(hit.values())):
+            return None
+        checked = CheckedRequest(flow.masked_request(), flow.profile, flow.base_url)
+        findings = tuple(findings_in(checked))
+        has_error = any(finding.severity == "error" for finding in findings)
+        hit["error"] = looks_for_errors and has_error
         if not (launch.stepping or any(hit.values())):
             return None
-        findings = self._findings()
-        mended = self._repaired() if _any_error(findings) or flow.status >= 400 else None
+        mended = self._repaired() if has_error or refused else None
         hold = Hold(
             launch=launch.id,
             run=self.run.id,
@@ -77,28 +84,28 @@ class Draft:
             base=self._place.base,
             point=point,
             reasons=tuple(reason for reason in hit if hit[reason]),
-            api=flow.api,
+            api=flow.wire.api,
             url=flow.caller.hide(flow.url),
-            request=self._masked(flow.forwarded),
-            original=self._masked(flow.sent),
+            request=flow.masked(flow.forwarded),
+            original=flow.masked(flow.request.data),
+            messages=len(checked.view.messages),
             notes=flow.notes + self._drift,
-            findings=tuple(findings),
-            repair=tuple(map(self._masked_note, mended.notes)) if mended else (),
+            findings=findings,
+            repair=tuple(mended.notes) if mended else (),
         )
         self._hold = hold.id
         return hold if state.launches.hold(hold) else None
 
     def edit(self, masked: Json) -> None:
-        real = read_request(self._flow.forwarded)
-        self._revise(unmasked(masked, self._flow.masked_request(), real))
+        self._revise(self._unmasked(masked), [], by_hand=True)
 
     def repair(self) -> None:
         if mended := self._repaired():
-            self._revise(mended.request, *map(self._masked_note, mended.notes))
+            self._revise(mended.request, mended.notes, by_hand=self._by_hand)
 
     def save(self, edited: bool = False, injected: bool = False) -> None:
         """Save the flow's response. One that it replaces stays in the run, as its sibling."""
-        outcome = replace(self._flow.step(), edited=edited, injected=injected)
+        outcome = replace(self._flow.step(), edited=edited or self._by_hand, injected=injected)
         self._state.captures.add_outcome(self._place, self._flow, outcome)
         self.outcome = outcome
 
@@ -114,60 +121,69 @@ class Draft:
             self._state.launches.answer_flow(self._number, self.outcome.id)
         return self._flow.line(Text(f"run {self.run.id}", f"运行 {self.run.id}"))
 
-    def _findings(self) -> list[Finding]:
-        return check(self._flow.masked_request(), self.profile, self._flow.base_url)
+    def _unmasked(self, edited: Json) -> Json:
+        flow = self._flow
+        return as_object(unmasked(edited, flow.masked_request(), read_request(flow.forwarded)))
+
+    def _from_recording(self) -> Recorded | None:
+        """Take the recorded response to this request. If there is none, note how it differs."""
+        recording, flow = self._state.recording, self._flow
+        if not recording.unused:
+            return None
+        sent = read_request(flow.masked(flow.request.data))
+        if not (entry := recording.take(sent, flow.wire)):
+            heading = Text(
+                "No recorded request matches, so this one is live:\n", "与录制不符，将实际发送：\n"
+            )
+            diff = recording.diff(sent, flow.wire)
+            self._drift = (Text(heading.en + diff, heading.zh + diff),)
+        return entry
 
     def _repaired(self) -> Repair | None:
-        """Real reasoning goes back first, so that the doctor need not invent any."""
-        flow = self._flow
+        """The request with its real reasoning, the user's edits and then the doctor's fixes."""
+        flow, current = self._flow, read_request(self._flow.forwarded)
         body, notes = self._reasoning.restored()
-        request, _ = self._state.edits[self.run.id].applied(read_request(body), flow.wire)
-        current = read_request(flow.forwarded)
-        mended = repair(request, self.profile, flow.base_url) or Repair(request, [])
-        notes = notes if request != current else ()
-        return (
-            Repair(mended.request, [*notes, *mended.notes]) if mended.request != current else None
-        )
+        request = self._state.edits[self.run.id].applied(read_request(body), flow.wire).request
+        mended = repair(request, flow.profile, flow.base_url) or Repair(request, [])
+        if mended.request == current:
+            return None
+        done = [*notes, *mended.notes] if request != current else mended.notes
+        return Repair(mended.request, redact(done, flow.caller.credentials))
 
-    def _revise(self, request: Json, *notes: Text) -> None:
+    def _revise(self, request: Json, notes: list[Text], *, by_hand: bool) -> None:
         """Send this in place of the request, and fork the run at the first message that differs."""
         flow, state, place = self._flow, self._state, self._place
         before = [gist(step.view) for step in messages_from(flow.masked_request(), flow.wire)]
-        edits = Edits.between(read_request(self._unedited), request, flow.wire)
+        edits = Edits.between(read_request(self._unedited), request, flow.wire, by_hand=by_hand)
         state.edits[self.run.id], self.outcome = edits, None
-        self._apply(edits, *notes)
+        self._apply(edits, notes)
         flow.reset_response()
 
-        after, own = messages_from(request := flow.masked_request(), flow.wire), place.sent
+        after = messages_from(request := flow.masked_request(), flow.wire)
         pairs = zip(before, after, strict=False)
         same = len(list(takewhile(lambda pair: pair[0] == gist(pair[1].view), pairs)))
         if undone := len(before) - same:
             saved = self.run.branch(place.parent).message_steps[-undone:]
             place.parent = saved[0].parent if saved else place.parent
-        apps = set(map(gist, own))
+        apps = set(map(gist, flow.wire.view(read_request(flow.masked(flow.request.data))).messages))
         added = [replace(step, edited=gist(step.view) not in apps) for step in after[same:]]
-        setup = setup_from(request, self.profile, flow.base_url)
+        setup = setup_from(request, flow.profile, flow.base_url)
         if steps := steps_after(self.run.branch(place.parent), added, setup, flow.started):
             state.store.append(self.run, *steps, parent=place.parent, keep=False)
             place.parent = self.run.cursor
         else:
             state.store.move(self.run, place.parent)
 
-    def _apply(self, edits: Edits, *notes: Text) -> None:
+    def _apply(self, edits: Edits, notes: list[Text]) -> None:
+        """Make the flow forward the app's request with these edits."""
         flow = self._flow
-        flow.forwarded, flow.notes = self._unedited, self._unedited_notes + notes
-        if edits != Edits():
-            request, places = edits.applied(read_request(self._unedited), flow.wire)
-            if at := pointers(places):
-                flow.forwarded = dumps(request).encode()
-                flow.notes += (Text(f"Changed as you asked: {at}.", f"已按你的要求修改：{at}。"),)
-
-    def _masked(self, body: bytes) -> str:
-        return self._flow.caller.hide(body.decode(errors="replace"))
-
-    def _masked_note(self, note: Text) -> Text:
-        return Text(self._flow.caller.hide(note.en), self._flow.caller.hide(note.zh))
-
-
-def _any_error(findings: list[Finding]) -> bool:
-    return any(finding.severity == "error" for finding in findings)
+        flow.forwarded, flow.notes = self._unedited, (*self._unedited_notes, *notes)
+        self._by_hand = False
+        if not edits:
+            return
+        request, places, missed = edits.applied(read_request(self._unedited), flow.wire)
+        if at := pointers(places):
+            flow.forwarded, self._by_hand = dumps(request).encode(), edits.by_hand
+            flow.notes += (Text(f"Changed as you asked: {at}.", f"已按你的要求修改：{at}。"),)
+        if missed and edits.by_hand:
+            flow.notes += (_MISSED,)

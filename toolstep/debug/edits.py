@@ -1,18 +1,29 @@
 """The user's edits to a conversation. An app resends its own history, so each is made again."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolstep.core.json import Json, as_list, dumps
 from toolstep.core.patch import Path
+from toolstep.core.redact import MASK
 from toolstep.core.wire import MessageView, WireFormat
 from toolstep.debug.changes import gist
 
 _Key = tuple[str, int]
 """What an item says, and how many items before it say the same."""
 _START: _Key = ("", 0)
+
+
+class Applied(NamedTuple):
+    request: Json
+    places: list[Path]
+    """Where in it the edits are."""
+    missed: bool
+    """Whether an edit was left out, because its item is no longer in the history."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,14 +35,15 @@ class Edits:
     """The items that stand in place of one of the app's."""
     added: dict[_Key, list[Any]] = field(default_factory=dict)
     """The items that follow one of the app's."""
+    by_hand: bool = False
+    """Whether the user wrote any of them. If not, all come from a repair."""
 
     @staticmethod
-    def between(before: Json, after: Json, wire: WireFormat) -> "Edits":
+    def between(before: Json, after: Json, wire: WireFormat, *, by_hand: bool) -> "Edits":
         old, new = _items(before, wire), _items(after, wire)
         keys = _keys(old, wire)
         replaced, added = dict[_Key, list[Any]](), dict[_Key, list[Any]]()
-        matcher = SequenceMatcher(None, list(map(dumps, old)), list(map(dumps, new)), False)
-        for kind, start, end, first, last in matcher.get_opcodes():
+        for kind, start, end, first, last in _aligned(old, new):
             items = new[first:last]
             if kind != "equal":
                 replaced |= {key: items[n : n + 1] for n, key in enumerate(keys[start:end])}
@@ -42,44 +54,62 @@ class Edits:
             for name, value in after.items()
             if name != wire.keys.history and (name not in before or before[name] != value)
         }
-        return Edits(fields, frozenset(before.keys() - after.keys()), replaced, added)
+        return Edits(fields, frozenset(before.keys() - after.keys()), replaced, added, by_hand)
 
-    def applied(self, request: Json, wire: WireFormat) -> tuple[Json, list[Path]]:
-        """The request with the edits that still fit it, and where in it they are."""
+    def __bool__(self) -> bool:
+        return bool(self.fields or self.dropped or self.replaced or self.added)
+
+    def applied(self, request: Json, wire: WireFormat) -> Applied:
         history, items = wire.keys.history, _items(request, wire)
         edited = {k: v for k, v in (request | self.fields).items() if k not in self.dropped}
         places: list[Path] = [(name,) for name in (*self.fields, *self.dropped & request.keys())]
-        if self.replaced or self.added:
-            new = list(self.added.get(_START, ()))
-            places += [(history, 0)] if new else []
-            for key, item in zip(_keys(items, wire), items, strict=True):
-                if key in self.replaced or key in self.added:
-                    places.append((history, len(new) + (key not in self.replaced)))
-                new += self.replaced.get(key, [item]) + self.added.get(key, [])
-            if new != items:
-                edited[history] = new
-        return edited, places
+        if not (targets := self.replaced.keys() | self.added.keys()):
+            return Applied(edited, places, missed=False)
+        keys, new = _keys(items, wire), list(self.added.get(_START, ()))
+        places += [(history, 0)] if new else []
+        for key, item in zip(keys, items, strict=True):
+            if key in targets:
+                places.append((history, len(new) + (key not in self.replaced)))
+            new += self.replaced.get(key, [item]) + self.added.get(key, [])
+        if new != items:
+            edited[history] = new
+        return Applied(edited, places, missed=not targets <= {_START, *keys})
 
 
 def unmasked(edited: Any, masked: Any, real: Any) -> Any:
-    """The user edits a request whose secrets are masked. Put them back in what was left alone."""
-    texts = dict(zip(_texts(masked), _texts(real), strict=True))
+    """The user's edit of `masked`, with the secret from `real` wherever they left a mask."""
+    if masked == real or type(edited) is not type(masked):
+        return edited
+    if isinstance(edited, str):
+        return real if edited == masked else _unmasked_text(edited, masked, real)
+    if isinstance(edited, dict):
+        names = dict(zip(masked, real, strict=False))  # A name can hold a secret too.
+        return {
+            names.get(name, name): unmasked(value, masked.get(name), real.get(names.get(name)))
+            for name, value in edited.items()
+        }
+    items = list(edited)
+    for kind, start, end, first, last in _aligned(masked, edited):
+        for old, new in enumerate(range(first, last), start):
+            moved = kind != "equal" and edited[new] in masked
+            if moved or old < end:
+                source = masked.index(edited[new]) if moved else old
+                items[new] = unmasked(edited[new], masked[source], real[source])
+    return items
 
-    def restored(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {restored(key): restored(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(restored, value))
-        return texts.get(value, value) if isinstance(value, str) else value
 
-    return restored(edited)
+def _unmasked_text(edited: str, masked: str, real: str) -> str:
+    """If the user added or removed a mask, it is unclear which is which, and all stay masks."""
+    secrets = re.fullmatch("(.+?)".join(map(re.escape, masked.split(MASK))), real, re.DOTALL)
+    pieces = edited.split(MASK)
+    if not secrets or len(pieces) != len(secrets.groups()) + 1:
+        return edited
+    return "".join(map(str.__add__, pieces, [*secrets.groups(), ""]))
 
 
-def _texts(value: Any) -> list[str]:
-    if isinstance(value, dict | list):
-        parts = [*value, *value.values()] if isinstance(value, dict) else value
-        return [text for part in parts for text in _texts(part)]
-    return [value] if isinstance(value, str) else []
+def _aligned(old: list[Any], new: list[Any]) -> Sequence[tuple[str, int, int, int, int]]:
+    """The steps that turn one list into the other, as `difflib` gives them."""
+    return SequenceMatcher(None, list(map(dumps, old)), list(map(dumps, new)), False).get_opcodes()
 
 
 def _items(request: Json, wire: WireFormat) -> list[Any]:
@@ -88,7 +118,7 @@ def _items(request: Json, wire: WireFormat) -> list[Any]:
 
 
 def _keys(items: list[Any], wire: WireFormat) -> list[_Key]:
-    """By what they say, since apps respell items, and move cache marks from one to the next."""
+    """Name items by what they say, since apps respell them and move cache marks between them."""
     seen, keys = Counter[str](), []
     for item in items:
         views = wire.read([item])

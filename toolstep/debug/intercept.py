@@ -57,7 +57,7 @@ class Intercept:
         state, flow, delivered = self._state, self.flow, False
         try:
             if entry := await state.saving(self._draft.open):
-                answer = answers.recorded(entry.step, flow.wire, read_request(flow.sent))
+                answer = answers.recorded(entry.step, flow.wire, flow.request.body)
                 await self._answer(answer, entry.step.edited, entry.step.injected)
             else:
                 await self._follow_decisions()
@@ -103,10 +103,7 @@ class Intercept:
                 case "cut":
                     if point == "request":
                         await self._forward(may_pass=False)
-                    whole = Answer(
-                        self.flow.status, self.flow.headers, bytes(self.flow.response.body)
-                    )
-                    return await self._answer(whole.halved(), injected=True)
+                    return await self._answer(answers.halved(self.flow), injected=True)
                 case "429" | "500":
                     return await self._answer(answers.injected(int(decision.kind)), injected=True)
                 case "abandon":
@@ -135,7 +132,7 @@ class Intercept:
             self._held_back.append(message)
             # The end waits until it is saved, or the app's next request would not be known by it.
             is_last = message["type"] == "http.response.body" and not message.get("more_body")
-            too_big = not flow.provider
+            too_big = not flow.captured
             if too_big or (
                 may_pass and flow.status < 400 and not (is_last or flow.response.finished)
             ):
@@ -153,7 +150,7 @@ class Intercept:
 
     def _written(self, decision: Decision) -> Answer:
         """The user's reply. It keeps the reasoning of the one that it replaces."""
-        flow, profile, outcome = self.flow, self._draft.profile, self._draft.outcome
+        flow, profile, outcome = self.flow, self.flow.profile, self._draft.outcome
         real = outcome.items if isinstance(outcome, Exchange) else []
         thinks = profile.needs_reasoning_back and profile.thinks(read_request(flow.forwarded))
         # Without any, the provider would refuse the next request through no fault of the app's.
@@ -161,7 +158,7 @@ class Intercept:
         message = MessageView(
             "assistant", decision.text, decision.calls, PLACEHOLDER if blank else None
         )
-        return answers.written(flow.wire, read_request(flow.sent), message, real)
+        return answers.written(flow.wire, flow.request.body, message, real)
 
     async def _answer(self, answer: Answer, edited: bool = False, injected: bool = False) -> None:
         """Save this as the response, in place of any that is held."""

@@ -43,15 +43,15 @@ class Recorded:
     def sent(self) -> Json:
         """What the app sent. For a reply typed in the playground, what that would have sent."""
         if capture_of(self.step):
-            return read_request(self.run.original_of(self.step.id).encode())
+            return read_request(self.run.original_of(self.step.id))
         asked = next(filter(capture_of, self.run.children(self.step.parent)), None)
         if asked:
-            return read_request(self.run.original_of(asked.id).encode())
+            return read_request(self.run.original_of(asked.id))
         return exact_request(self.run.branch(self.step.parent))
 
     @property
     def forwarded(self) -> Json:
-        return read_request(self.run.request_of(self.step.id).encode())
+        return read_request(self.run.request_of(self.step.id))
 
 
 def of_run(run: Run) -> list[Recorded]:
@@ -104,7 +104,7 @@ class Recording:
         return self._unused.pop(numbers.popleft()) if numbers else None
 
     def diff(self, request: Json, wire: WireFormat) -> str:
-        """How a request differs from the likeliest one that is due. Empty if none is left."""
+        """How a request differs from the closest of each run's next ones. Empty if none is left."""
         due = {entry.run.id: entry for entry in reversed(self.unused)}.values()
         sent = self._compared(request, wire)
         diffs = (list(_differences(self._compared(e.sent, e.wire), sent, ())) for e in due)

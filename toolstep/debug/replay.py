@@ -9,9 +9,8 @@ from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import wire_at
 from toolstep.debug import answers
 from toolstep.debug.recording import Recording
-from toolstep.proxy.body import decompressed, read_request
+from toolstep.proxy.body import decompressed, read_body, read_request
 from toolstep.proxy.caller import Caller
-from toolstep.proxy.relay import read_body
 
 
 class Replayer:
@@ -47,9 +46,8 @@ class Replayer:
         if request.method != "POST" or (wire := wire_at(request.url.path)) is None:
             only = Text("A replay serves only model calls.", "回放只响应模型调用。")
             return answers.refusal(404, only)
-        encoding = request.headers.get("content-encoding", "").lower()
-        body = decompressed(await read_body(request), encoding).decode(errors="replace")
-        sent = read_request(Caller.of(request).hide(body).encode())
+        body = decompressed(await read_body(request), request.headers)
+        sent = read_request(Caller.of(request).hide(body.decode(errors="replace")))
         self._count += 1
         if entry := self._recording.take(sent, wire):
             return answers.recorded(entry.step, wire, sent)

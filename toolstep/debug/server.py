@@ -34,8 +34,8 @@ class HoldingProxy:
         self._recent = RecentRequests()
         self._intercepts: list[Intercept] = []
         self._loop: asyncio.AbstractEventLoop | None = None
-        self.credentials: frozenset[str] = frozenset()
-        """Those that the app has sent, to be masked in its output."""
+        self.credentials: frozenset[str] | None = None
+        """Those that the app has sent, to be masked in its output. None before its first call."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._loop = asyncio.get_running_loop()
@@ -48,7 +48,7 @@ class HoldingProxy:
                 await relay.read(self._memory, self._recent)
             except ToolstepError as error:
                 return await relay.refuse(413, error.text, send)
-            if relay.flow.provider:
+            if relay.flow.captured:
                 return await self._intercept(relay, receive, send)
             await while_connected(relay.forward(send), receive)
             self.state.log(relay.flow.line())
@@ -70,7 +70,7 @@ class HoldingProxy:
             asyncio.run_coroutine_threadsafe(end(), self._loop).result()
 
     async def _intercept(self, relay: Relay, receive: Receive, send: Send) -> None:
-        self.credentials = self.credentials.union(relay.flow.caller.credentials)
+        self.credentials = frozenset(relay.flow.caller.credentials).union(self.credentials or ())
         left = (each for each in self._intercepts if each.awaits_retry)
         intercept = next((each for each in left if _same(each.flow, relay.flow)), None)
         if intercept is None:
@@ -90,7 +90,7 @@ class HoldingProxy:
 
 
 def _same(one: Flow, other: Flow) -> bool:
-    return (one.url, one.sent, one.caller) == (other.url, other.sent, other.caller)
+    return (one.url, one.request.data, one.caller) == (other.url, other.request.data, other.caller)
 
 
 def rerouted(token: str, simulate: bool) -> Callable[[Request], Relay]:
@@ -99,10 +99,8 @@ def rerouted(token: str, simulate: bool) -> Callable[[Request], Relay]:
 
     def relay_for(request: Request) -> Relay:
         given = request.headers.get("x-toolstep-token", "")
-        path = request.scope["raw_path"].decode("latin-1")
-        if not secrets.compare_digest(given.encode(), token.encode()) or not (
-            wire := wire_at(path)
-        ):
+        wire = wire_at(path := request.scope["raw_path"].decode("latin-1"))
+        if not (secrets.compare_digest(given.encode(), token.encode()) and wire):
             raise ToolstepError(
                 "This port serves only the app that toolstep debug started.",
                 "这个端口只服务于 toolstep debug 启动的应用。",

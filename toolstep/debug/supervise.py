@@ -22,7 +22,7 @@ class Supervisor:
         while self.status is None:
             if (status := self._child.wait(_TICK)) is not None:
                 self._ended(status)
-            elif not self._restart_if_asked() and self._proxy.credentials:
+            elif not self._restart_if_asked() and self._proxy.credentials is not None:
                 # Before its first request, and in half a line, the app's key could not be masked.
                 self._save_output(self._child.output.rpartition("\n")[0])
 
@@ -63,5 +63,5 @@ class Supervisor:
         if output != self._output:
             self._output = output
             learn_secrets()
-            masked = redact(output, self._proxy.credentials)[-_SHOWN:]
+            masked = redact(output, self._proxy.credentials or ())[-_SHOWN:]
             self._state.launches.update(self._state.launch, output=masked)

@@ -131,7 +131,7 @@ class Description:
             "masked": step.masked,
             "error": outcome == "error",
             "cut_off": isinstance(step, Exchange) and step.cut_off,
-            "repaired": capture and capture.original,
+            "repaired": capture and capture.original and not step.edited,
             "reconstructed": isinstance(step, Message | Failure) and step.reconstructed,
         }
         return [mark for mark in MARKS if applies[mark]]

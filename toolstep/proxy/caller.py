@@ -15,7 +15,7 @@ _CREDENTIAL = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """It lives as long as its request, so the proxy holds no caller's key for good."""
+    """Kept only as long as its request, so that the proxy does not collect keys."""
 
     credentials: tuple[str, ...] = field(repr=False)
 

@@ -10,15 +10,13 @@ from functools import cached_property
 from toolstep.core.config import home
 from toolstep.core.redact import learn_secrets
 from toolstep.core.steps import Failure
-from toolstep.core.text import Text, ToolstepError
+from toolstep.core.text import Text, ToolstepError, verbatim
 from toolstep.doctor.check import findings_in
 from toolstep.doctor.replies import answering, check_reply, read_response
 from toolstep.doctor.replies.repeats import check_repeats
-from toolstep.doctor.rule import CheckedRequest
 from toolstep.proxy.captures import Captures
 from toolstep.proxy.flow import NOT_CAPTURED, Flow
 from toolstep.proxy.memory import Memory
-from toolstep.proxy.parsing import BACKGROUND_BYTES, ParsedRequest, RecentRequests
 from toolstep.store.runs import Store
 
 BACKLOG_BYTES = 64 * 2**20
@@ -37,7 +35,6 @@ class CaptureWorker:
         self._log, self._backlog_bytes = log, backlog_bytes
         self._queue = ThreadPoolExecutor(1, "captures")
         self._lock = threading.Lock()
-        self._recent = RecentRequests(BACKGROUND_BYTES)
         self._held = 0
         self._failing = False
         self._deadline = float("inf")
@@ -75,32 +72,31 @@ class CaptureWorker:
 
     def _record(self, flow: Flow, due: float) -> None:
         remarks: list[Text] = []
-        try:
-            if self._failing and time.monotonic() > self._deadline:
-                remarks.append(NOT_CAPTURED)
-            elif flow.provider:
-                for remark in self._save(flow, due):
-                    remarks.append(remark)
-        except Exception as error:  # The pool would swallow it, and the capture go unmentioned.
-            why = error.text if isinstance(error, ToolstepError) else Text(repr(error), repr(error))
-            remarks += [why, NOT_CAPTURED]
-        self._failing = NOT_CAPTURED in remarks if flow.provider else self._failing
+        if flow.captured and self._failing and time.monotonic() > self._deadline:
+            remarks.append(NOT_CAPTURED)
+        elif flow.captured:
+            try:
+                self._save(flow, due, remarks)
+            except Exception as error:  # The pool would swallow it, and the log not mention it.
+                why = error.text if isinstance(error, ToolstepError) else verbatim(repr(error))
+                remarks += [why, NOT_CAPTURED]
+            self._failing = NOT_CAPTURED in remarks
         with self._lock:
             self._held -= flow.size
         self._log(flow.line(*remarks))
 
-    def _save(self, flow: Flow, due: float) -> Iterator[Text]:
-        """Check and save a flow, and yield the remarks for its line in the log."""
+    def _save(self, flow: Flow, due: float, remarks: list[Text]) -> None:
+        """Check and save a flow, and add to the remarks for its line in the log."""
         self._wait_for_pause(due)
-        yield _findings(flow, sent := self._recent.parse(flow.sent, flow.wire))
+        remarks.append(_findings(flow))
         self._wait_for_pause(due)
         # A repair adds only what the request holds already, or what was masked when remembered.
-        flow.clean = sent.is_free_of_secrets(flow.sent, flow.caller)
+        flow.search_for_secrets()
         step = flow.step()
         if isinstance(step, Failure) and not flow.cause and (said := step.detail[:300]):
-            yield Text(f"The upstream says: {said}", f"上游的报错：{said}")
-        run = self._captures.save(flow, step, sent)
-        yield Text(f"run {run.id}", f"运行 {run.id}")
+            remarks.append(Text(f"The upstream says: {said}", f"上游的报错：{said}"))
+        run = self._captures.save(flow, step)
+        remarks.append(Text(f"run {run.id}", f"运行 {run.id}"))
 
     def _wait_for_pause(self, due: float) -> None:
         while (now := time.monotonic()) < due and self._held < self._backlog_bytes / 4:
@@ -109,10 +105,11 @@ class CaptureWorker:
             time.sleep(_PAUSE)
 
 
-def _findings(flow: Flow, sent: ParsedRequest) -> Text:
+def _findings(flow: Flow) -> Text:
     """The faults in what the app sent and in the reply, with the last place of each."""
-    request = CheckedRequest(sent.body, flow.profile, flow.base_url, viewed=sent.view)
-    findings = [*findings_in(request), *check_repeats(sent.view.messages)]
+    sent, request = flow.request, flow.checked()
+    turn = sent.history[sent.count_before(request.turn_start) :]
+    findings = [*findings_in(request), *check_repeats(turn)]
     if flow.status == 200 and not flow.cause:
         reply = read_response(flow.response.body.decode(errors="replace"), flow.wire)
         findings += check_reply(answering(sent.with_items(slice(0)), reply))

@@ -5,25 +5,24 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from toolstep.core.from_request import messages_from, run_from, setup_from, steps_after
 from toolstep.core.patch import patched, put
 from toolstep.core.run import Run
-from toolstep.core.steps import Exchange, Failure, Message
+from toolstep.core.steps import Exchange, Failure, Message, Step
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import WIRES, MessageView
-from toolstep.proxy.fingerprints import Fingerprints
+from toolstep.proxy.fingerprints import Fingerprint, Fingerprints
 from toolstep.proxy.flow import Flow
 from toolstep.proxy.memory import Memory
-from toolstep.proxy.parsing import BACKGROUND_BYTES, ParsedRequest, RecentRequests
+from toolstep.proxy.parsing import RecentRequests
 from toolstep.store.runs import Store, Summary
 
 MOST_BYTES = 200 * 2**20
 LIVE_SECONDS = 3600
 """How long after its last request a conversation is safe from pruning."""
 
-_RUNS_IN_MEMORY, _STEPS_IN_MEMORY = 32, 2500
+_RUNS_IN_MEMORY, _STEPS_IN_MEMORY, _REQUEST_BYTES_IN_MEMORY = 32, 2500, 2 * 2**20
 _ANSWERED = " answered"
 """Ends an index entry that is filed under a request's last message, not under its reply."""
 
@@ -32,7 +31,6 @@ _ANSWERED = " answered"
 class Place:
     """Where in a saved run a request goes on."""
 
-    sent: list[MessageView]
     prints: Fingerprints
     run: Run | None = None
     """None for a new conversation, until its messages are saved."""
@@ -50,39 +48,51 @@ class Captures:
         """`index` remembers in which run and step each reply, and each failure, was saved."""
         self._store, self._index, self._log, self._most_bytes = store, index, log, most_bytes
         self._recent: dict[str, Run] = {}
-        # Identical conversations at once each take an entry that no other has taken.
+        # Identical conversations at once each go on from a step that no other has taken.
         self._taken: deque[str] = deque(maxlen=512)
         self._room = 0
-        self._sent, self._forwarded = (
-            RecentRequests(BACKGROUND_BYTES),
-            RecentRequests(BACKGROUND_BYTES),
-        )
+        self._forwarded = RecentRequests(_REQUEST_BYTES_IN_MEMORY)
 
-    def save(
-        self, flow: Flow, outcome: Exchange | Failure, sent: ParsedRequest | None = None
-    ) -> Run:
-        run = self.add_request(place := self.locate(flow, sent), flow)
+    def save(self, flow: Flow, outcome: Exchange | Failure) -> Run:
+        run = self.add_request(place := self.locate(flow), flow)
         self.add_outcome(place, flow, outcome)
         return run
 
-    def locate(self, flow: Flow, sent: ParsedRequest | None = None) -> Place:
-        """`sent` is the app's request, if the caller has parsed it."""
-        sent = sent or self._sent.parse(flow.sent, flow.wire)
-        place = Place(
-            sent.view.messages, sent.fingerprints(self._index.salt, flow.caller.credentials)
-        )
-        return self._resume(place) or place
+    def locate(self, flow: Flow) -> Place:
+        """Find the failed request that this retries, or else the latest reply that it repeats.
+
+        If the app reworded the last reply, or took another choice, find the request before it.
+        """
+        messages = flow.request.view.messages
+        prints = flow.request.fingerprints(self._index.salt, flow.caller.credentials)
+        replies = [n for n, message in enumerate(messages) if message.role == "assistant"]
+        before_reply = replies[-1] - 1 if replies and replies[-1] - 1 not in replies else -1
+        ends = sorted({*replies, before_reply, len(messages) - 1} - {-1}, reverse=True)
+        for batch in (ends[:4], ends[4:]):  # The place is nearly always among the first.
+            known = self._index.known({n: prints.digests(n) for n in batch})
+            for index in filter(known.__contains__, batch):
+                reworded = index == before_reply
+                if not (found := self._step_filed_under(prints[index], answered=reworded)):
+                    continue
+                run, step = found
+                # A request that failed is resumed by its retry, and by no later lookalike.
+                if reworded or index in replies or not run.children(step.id):
+                    self._taken.append(step.id)
+                    parent = step.parent if reworded else step.id
+                    return Place(prints, run, parent, step.id, len(messages) - index - 1)
+        return Place(prints)
 
     def add_request(self, place: Place, flow: Flow) -> Run:
         """Save the request's new messages, and move `place` to the last of them."""
-        request = self._forwarded.parse(flow.masked_body(), flow.wire)
+        request = self._forwarded.parse(flow.masked(flow.forwarded).encode(), flow.wire)
         setup = setup_from(request.with_items(slice(1)), flow.profile, flow.base_url)
         if run := place.run:
             # One message more, or a system message in first place would be read as the prompt.
             start = next((each.position for each in request.history[-place.new - 1 :]), 0)
             added = messages_from(request.with_items(slice(start, None)), flow.wire, last=place.new)
             if isinstance(last := run.steps[place.parent], Exchange):
-                added = list(_paired(place.sent[-place.new - 1], last.view, added))
+                echo = flow.request.view.messages[-place.new - 1]
+                added = list(_paired(echo, last.view, added))
             if steps := steps_after(run.branch(place.parent), added, setup, flow.started):
                 self._store.append(run, *steps, parent=place.parent, keep=False)
                 place.parent = run.cursor
@@ -90,26 +100,17 @@ class Captures:
             messages = messages_from(request.body, flow.wire)
             run = self._store.create(run_from(messages, setup, "proxy", flow.started))
             place.run, place.parent = run, run.cursor
-        others = self._recent
-        others.pop(run.id, None)
-        while (
-            len(others) >= _RUNS_IN_MEMORY
-            or sum(len(r.steps) for r in others.values()) > _STEPS_IN_MEMORY
-        ):
-            del others[next(iter(others))]
-        self._recent[run.id] = run
+        self._keep_in_memory(run)
         return run
 
     def add_outcome(self, place: Place, flow: Flow, outcome: Exchange | Failure) -> None:
         """Save what came of the request, so that the app's next one is known to follow it."""
-        run, sent, prints = place.run, place.sent, place.prints
+        run, sent, prints = place.run, flow.request.view.messages, place.prints
         assert run and outcome.capture
         outcome = replace(outcome, capture=replace(outcome.capture, base=place.base))
         self._store.append(run, outcome, parent=place.parent, keep=False)
-        entry, ends = (
-            f"{run.id} {outcome.id}",
-            [prints[-1]] if any(m.role != "system" for m in sent) else [],
-        )
+        entry = f"{run.id} {outcome.id}"
+        ends = [prints[len(sent) - 1]] if any(m.role != "system" for m in sent) else []
         if isinstance(outcome, Exchange):
             answered = [(end, entry + _ANSWERED) for end in ends]
             # Not `outcome.view`, which may be masked or have fresh ids.
@@ -119,35 +120,28 @@ class Captures:
             self._index.remember([(end, entry) for end in ends])
         self._make_room(2 * flow.size)
 
-    def _resume(self, place: Place) -> Place | None:
-        """Look, from the end, for a failed request that this retries or a reply that it repeats.
-
-        If the app reworded the last reply, or took another choice, look for the request before it.
-        """
-        messages, prints = place.sent, place.prints
-        replies = [n for n, message in enumerate(messages) if message.role == "assistant"]
-        before_reply = replies[-1] - 1 if replies and replies[-1] - 1 not in replies else -1
-        ends = sorted({*replies, before_reply, len(messages) - 1} - {-1}, reverse=True)
-        batches = ends[:4], ends[4:]  # The place is nearly always among the first.
-        found = (self._index.known({n: prints[n] for n in batch}).items() for batch in batches)
-        for index, fingerprint in chain.from_iterable(found):
-            reworded, new = index == before_reply, len(messages) - index - 1
-            entries = self._index.nearest(fingerprint)
-            if entries := [entry for entry in entries if entry.endswith(_ANSWERED) == reworded]:
-                entry = next((each for each in entries if each not in self._taken), entries[0])
-                run_id, step_id, *_ = entry.split()
-                with suppress(ToolstepError):  # The run was deleted or pruned.
-                    self._store.sync(run := self._recent.pop(run_id, None) or Run(id=run_id))
-                    # A request that failed is resumed by its retry, and by no later lookalike.
-                    retried = not reworded and index not in replies and run.children(step_id)
-                    if (step := run.steps.get(step_id)) and not retried:
-                        self._taken.append(entry)
-                        parent = step.parent if reworded else step.id
-                        return Place(messages, prints, run, parent, step.id, new)
+    def _step_filed_under(self, message: Fingerprint, *, answered: bool) -> tuple[Run, Step] | None:
+        found = self._index.nearest(message)
+        entries = [each.split()[:2] for each in found if each.endswith(_ANSWERED) == answered]
+        if entries:
+            run_id, step_id = next((e for e in entries if e[1] not in self._taken), entries[0])
+            with suppress(ToolstepError, KeyError):  # The run was deleted or pruned.
+                self._store.sync(run := self._recent.pop(run_id, None) or Run(id=run_id))
+                return run, run.steps[step_id]
         return None
 
+    def _keep_in_memory(self, run: Run) -> None:
+        others = self._recent
+        others.pop(run.id, None)
+        while (
+            len(others) >= _RUNS_IN_MEMORY
+            or sum(len(each.steps) for each in others.values()) > _STEPS_IN_MEMORY
+        ):
+            del others[next(iter(others))]
+        others[run.id] = run
+
     def _make_room(self, used: int) -> None:
-        """Pruning reads every capture's size, so it frees a twentieth of the limit at a time."""
+        """Prune a twentieth of the limit at a time, since pruning reads every capture's size."""
         self._room -= used
         if self._room < 0:
             self._room = self._most_bytes // 20

@@ -17,7 +17,11 @@ from toolstep.core.wire import MessageView, ToolCall
 
 _MARK = 8
 """The bytes in a mark, which is the digest of one message's role, text and calls."""
-_FIRST, _LAST, _RECENT = 8, 56, 32
+_FIRST, _LAST = 8, 56
+"""How many marks are kept from each end of a long history."""
+_RECENT = 32
+"""How many marks at the end of two histories are compared."""
+_PROMPTS = ("system", "developer")
 _SORTED = json.JSONEncoder(sort_keys=True)
 _RANDOM = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-z]{16,}", re.IGNORECASE)
 
@@ -65,18 +69,31 @@ class Fingerprint(NamedTuple):
         return sum(mark in known for mark in recent) / max(len(recent), 1)
 
 
-_Reading = tuple[bytes, tuple[ToolCall, ...], str]
-"""A message's mark, its calls, and what they ask for in one fixed spelling."""
+Digests = tuple[bytes, bytes, bytes]
+"""A fingerprint's `exact`, `loose` and `anchor`, by which it is looked up."""
 
 
-class _Context(NamedTuple):
-    """What came before a message."""
+class _Reading(NamedTuple):
+    """What is taken from one message, wherever it stands."""
 
-    chain: bytes
-    question: bytes
-    prompts: bytes
-    depth: int
-    calls: tuple[ToolCall, ...]
+    role: str = ""
+    mark: bytes = b""
+    calls: tuple[ToolCall, ...] = ()
+    ids: bytes = b""
+    asked: bytes = b""
+    """Its calls in one fixed spelling or, if it has none, its mark."""
+
+
+class _Point(NamedTuple):
+    """A conversation up to and including one message."""
+
+    message: _Reading = _Reading()
+    calling: _Reading = _Reading()
+    """The latest message that has calls."""
+    chain: bytes = b""
+    question: bytes = b""
+    prompts: bytes = b""
+    depth: int = 0
 
 
 class Fingerprints:
@@ -92,19 +109,19 @@ class Fingerprints:
         """What `earlier` has worked out for the same messages is not worked out again."""
         self._key = blake2b(dumps(list(credentials)).encode(), key=salt).digest()
         self._hashes = {size: blake2b(digest_size=size, key=self._key) for size in (_MARK, 16)}
-        self._views, self._marks = messages, bytearray()
-        self._messages: list[tuple[_Context, _Reading]] = []
-        self._end = _Context(b"", b"", b"", 0, ())
+        self._views, self._points, self._marks = messages, [_Point()], bytearray()
         shared, moved = 0, {}
         if earlier and earlier._key == self._key:
             shared = self.shared_with(earlier)
-            self._messages, rest = earlier._messages[:shared], earlier._messages[shared:]
-            self._end = rest[0][0] if rest else earlier._end
-            self._marks = earlier._marks[: self._end.depth * _MARK]
-            pairs = zip(earlier._views[shared:], rest, strict=True)
-            moved = {view[:3]: reading for view, (_, reading) in pairs}
-        for message in messages[shared:]:
-            self._add(message.role, moved.get(message[:3]) or self._read(message))
+            self._points = earlier._points[: shared + 1]
+            self._marks = earlier._marks[: self._points[-1].depth * _MARK]
+            rest = zip(earlier._views[shared:], earlier._points[shared + 1 :], strict=True)
+            moved = {view[:3]: point.message for view, point in rest}
+        for view in messages[shared:]:
+            message = moved.get(view[:3]) or self._read(view)
+            self._points.append(self._after(self._points[-1], message))
+            if view.role not in _PROMPTS:
+                self._marks += message.mark
 
     def shared_with(self, other: "Fingerprints") -> int:
         """How many messages at the start have the same fingerprints in both."""
@@ -112,44 +129,46 @@ class Fingerprints:
         return same_after(self._views, 0, other._views, 0, room)
 
     def __getitem__(self, index: int) -> Fingerprint:
-        return self._fingerprint(*self._messages[index])
+        return self._fingerprint(self._points[index], self._points[index + 1])
+
+    def digests(self, index: int) -> Digests:
+        """Quicker than the whole fingerprint, which most messages of a history never need."""
+        return self._digests(self._points[index], self._points[index + 1])
 
     def of_reply(self, message: MessageView) -> Fingerprint:
         """The fingerprint that a reply will have when the app sends it back."""
-        return self._fingerprint(self._end, self._read(message))
+        end = self._points[-1]
+        return self._fingerprint(end, self._after(end, self._read(message)))
 
-    def _add(self, role: str, reading: _Reading) -> None:
-        mark, calls, _ = reading
-        self._messages.append((self._end, reading))
-        chain, question, prompts, depth, earlier_calls = self._end
-        if role in ("system", "developer"):
+    def _read(self, view: MessageView) -> _Reading:
+        spelt = sorted(map(_respelt, view.calls))
+        mark = self._digest(dumps([view.role, view.text.strip(), spelt]).encode(), _MARK)
+        if not view.calls:
+            return _Reading(view.role, mark, asked=mark)
+        ids = "\0".join(sorted([call.id for call in view.calls if call.id]))
+        return _Reading(view.role, mark, view.calls, ids.encode(), dumps(spelt).encode())
+
+    def _after(self, before: _Point, message: _Reading) -> _Point:
+        _, calling, chain, question, prompts, depth = before
+        role, mark, calls, _, _ = message
+        if role in _PROMPTS:
             prompts = self._digest(prompts + mark)
         else:
-            self._marks += mark
             question, depth = mark if role == "user" else question, depth + 1
         chain = self._digest(chain + mark)
-        self._end = _Context(chain, question, prompts, depth, calls or earlier_calls)
+        return _Point(message, message if calls else calling, chain, question, prompts, depth)
 
-    def _read(self, message: MessageView) -> _Reading:
-        calls = message.calls
-        spelt = sorted(map(_respelt, calls))
-        gist = dumps([message.role, message.text.strip(), spelt])
-        return self._digest(gist.encode(), _MARK), calls, dumps(spelt) if calls else ""
+    def _digests(self, before: _Point, after: _Point) -> Digests:
+        message, ids = after.message, after.calling.ids
+        loose = self._digest(before.question + message.mark + ids)
+        return after.chain, loose, self._digest(message.asked + ids)
 
-    def _fingerprint(self, before: _Context, reading: _Reading) -> Fingerprint:
-        mark, calls, asked = reading
-        calls, end = calls or before.calls, before.depth * _MARK
-        ids = "\0".join(sorted([call.id for call in calls if call.id])).encode()
+    def _fingerprint(self, before: _Point, after: _Point) -> Fingerprint:
+        end = before.depth * _MARK
         first = min(end, _FIRST * _MARK)
-        return Fingerprint(
-            exact=self._digest(before.chain + mark),
-            loose=self._digest(before.question + mark + ids),
-            anchor=self._digest((asked.encode() or mark) + ids),
-            prompts=before.prompts,
-            history=bytes(self._marks[:first] + self._marks[max(first, end - _LAST * _MARK) : end]),
-            depth=before.depth,
-            calls=calls,
-        )
+        history = bytes(self._marks[:first] + self._marks[max(first, end - _LAST * _MARK) : end])
+        digests = self._digests(before, after)
+        return Fingerprint(*digests, before.prompts, history, before.depth, after.calling.calls)
 
     def _digest(self, data: bytes, size: int = 16) -> bytes:
         digest = self._hashes[size].copy()  # Quicker than keying a new one.

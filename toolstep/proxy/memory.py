@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolstep.core.text import Text, ToolstepError
-from toolstep.proxy.fingerprints import Fingerprint
+from toolstep.proxy.fingerprints import Digests, Fingerprint
 from toolstep.store.database import Database
 
 MOST_BYTES = 50 * 2**20
@@ -88,10 +88,9 @@ class Memory:
             self._fall_back(error)
             self._insert(self._spare, texts, model)
 
-    def known(self, messages: dict[int, Fingerprint]) -> dict[int, Fingerprint]:
-        """Leave out the messages that match no entry, in a few queries for a whole history."""
-        rows = [(n, each.exact, each.loose, each.anchor) for n, each in messages.items()]
-        found = set()
+    def known(self, messages: dict[int, Digests]) -> set[int]:
+        """The keys of the messages that may have an entry, in a few queries for a whole history."""
+        rows, found = [(n, *digests) for n, digests in messages.items()], set[int]()
         for start in range(0, len(rows), _BATCH):
             batch = rows[start : start + _BATCH]
             query = f"""WITH asked(n, e, l, a) AS (VALUES {",".join(["(?,?,?,?)"] * len(batch))})
@@ -99,7 +98,7 @@ class Memory:
                     OR EXISTS (SELECT 1 FROM entries WHERE exact = e)
                     OR EXISTS (SELECT 1 FROM entries WHERE loose = l)"""
             found |= {n for (n,) in self._rows(query, [key for row in batch for key in row])}
-        return {n: each for n, each in messages.items() if n in found}
+        return found
 
     def changed_since(self, revision: Revision) -> tuple[Revision, set[bytes] | None]:
         """The present revision, and the digests of the entries that are new since the given one.
@@ -142,7 +141,7 @@ class Memory:
         return [entry.text for entry in entries if entry.text]
 
     def _in_changed_history(self, message: Fingerprint, model: str) -> list[_Entry]:
-        """A random id is proof enough. With a short one, messages may only have been left out."""
+        """Match by a random id alone, or by a short id if messages have only been left out."""
         if message.has_random_id:
             entries = self._anchored(message)
             return [entry for entry in entries if entry.loose == message.loose] or entries
@@ -183,7 +182,7 @@ class Memory:
                 (message._asdict() | shared | {"text": text} for message, text in texts),
             )
             if _size(db) > self._most_bytes:
-                # Free a twentieth, since after each forgetting whole histories are looked up anew.
+                # Free a twentieth, since any forgetting makes `changed_since` give None.
                 while _size(db) > 0.95 * self._most_bytes and db.execute(_FORGET_OLDEST).rowcount:
                     pass
 

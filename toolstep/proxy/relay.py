@@ -9,12 +9,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Send
 
-from toolstep.core import limits
 from toolstep.core.json import as_text
 from toolstep.core.steps import kept_headers
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import error_body, wire_at
-from toolstep.proxy.body import decompressed
+from toolstep.proxy.body import decompressed, read_body
 from toolstep.proxy.caller import Caller
 from toolstep.proxy.flow import NOT_CAPTURED, Flow
 from toolstep.proxy.memory import Memory
@@ -29,7 +28,7 @@ _UNREAD = Text("Forwarded as it was, and not captured.", "已原样转发，未�
 
 
 class Relay:
-    """It fills in `flow` as it goes: first `read`, then `forward`."""
+    """Call `read` and then `forward`. Both fill in `flow`."""
 
     def __init__(self, request: Request, upstream: Upstream, root: str, path: str) -> None:
         self._request, self._upstream, self._body = request, upstream, b""
@@ -49,17 +48,14 @@ class Relay:
         if flow.method != "POST" or (wire := wire_at(flow.path)) is None:
             return
         try:
-            encoding = self._request.headers.get("content-encoding", "").lower()
-            request = recent.parse(sent := decompressed(self._body, encoding), wire)
+            request = recent.parse(decompressed(self._body, self._request.headers), wire)
         except ToolstepError as error:
             flow.trouble = error.text + _UNREAD
             return
-        profile = self._upstream.profile(as_text(request.body.get("model")), wire.api)
-        flow.provider, flow.sent, flow.forwarded = profile.name, sent, sent
-        flow.api, flow.response = wire.api, wire.reader()
+        flow.capture(request, self._upstream.profile(as_text(request.body.get("model")), wire.api))
         if isinstance(key := request.body.get("api_key"), str):
             flow.caller = Caller((*flow.caller.credentials, key))
-        self.repair = ReasoningRepair(memory, flow, request) if memory else None
+        self.repair = ReasoningRepair(memory, flow) if memory else None
 
     async def forward(self, send: Send) -> None:
         flow, body = self.flow, self._body
@@ -68,7 +64,7 @@ class Relay:
             for name, value in self._request.headers.raw
             if name not in _FOR_TOOLSTEP
         ]
-        if flow.forwarded != flow.sent:
+        if flow.changed:
             body, headers = flow.forwarded, end_to_end(headers, b"content-encoding")
         query = self._request.scope["query_string"].decode("latin-1")
         url = f"{flow.url}?{query}" if query else flow.url
@@ -109,16 +105,16 @@ class Relay:
         async def pieces() -> AsyncIterator[bytes]:
             last = b""
             async for piece in response.aiter_raw():
-                if flow.provider:
+                if flow.captured:
                     yield piece
                 if length == str(response.num_bytes_downloaded):
                     last = piece  # It would tell the client that the reply is whole.
                 else:
                     await send({"type": "http.response.body", "body": piece, "more_body": True})
-            if repair and flow.provider:
+            if repair and flow.captured:
                 flow.response.finish()
             await send({"type": "http.response.body", "body": last, "more_body": True})
-            if repair and flow.provider:
+            if repair and flow.captured:
                 repair.remember()  # The loop serves no next request before this returns.
 
         readable = pieces()
@@ -133,16 +129,8 @@ class Relay:
                 if repair and flow.response.finished and flow.response.finished_choices > before:
                     repair.remember()
             except ToolstepError as too_big:  # The rest passes unread.
-                flow.provider, flow.response = "", flow.wire.reader()
+                flow.captured, flow.response = False, flow.wire.reader()
                 flow.trouble = too_big.text + NOT_CAPTURED
-
-
-async def read_body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        limits.REQUEST.check_size(len(body))
-    return bytes(body)
 
 
 async def while_connected(work: Awaitable[None], receive: Receive) -> None:

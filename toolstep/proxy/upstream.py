@@ -103,7 +103,7 @@ class _Simulated(httpx2.AsyncBaseTransport):
     def _respond(self, request: httpx2.Request) -> Response:
         content, path = request.content, request.url.path
         with suppress(ToolstepError):  # The simulator then refuses it as it is.
-            content = decompressed(content, request.headers.get("content-encoding", "").lower())
+            content = decompressed(content, request.headers)
             if self._any_model and (wire := wire_at(path)):
                 asked = read_request(content)
                 if "deepseek" not in as_text(asked.get("model")).lower():
@@ -111,7 +111,7 @@ class _Simulated(httpx2.AsyncBaseTransport):
         return self._simulator.respond(request.method, path, content)
 
     def _play_other_model(self, request: Json, wire: WireFormat) -> Response:
-        """Without DeepSeek's thinking or its item ids, for which the app would get the blame."""
+        """Answer without DeepSeek's thinking or item ids, which would cause false findings."""
         deepseek = DEEPSEEK.speaking(wire.api)
         asked = {name: value for name, value in request.items() if name != deepseek.effort_path[0]}
         asked |= {"model": deepseek.default_model} | deepseek.thinking_off

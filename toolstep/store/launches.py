@@ -72,8 +72,10 @@ class Hold:
     """The body that goes or went upstream, with its secrets masked."""
     original: str
     """The body as the app sent it."""
+    messages: int
+    """How many `request` has."""
     notes: tuple[Text, ...]
-    """Why the two differ, and anything else that the user should know."""
+    """Why the two bodies differ, and anything else that the user should know."""
     findings: tuple[Finding, ...]
     repair: tuple[Text, ...]
     """What the doctor's repair would change. Empty if there is no repair."""
@@ -96,7 +98,7 @@ class SavedFlow:
     number: int
     run: str
     step: str
-    """The response that the app got, or nothing if it got none."""
+    """The response that the app got. Empty if it got none."""
 
 
 _BREAKPOINTS, _HOLD, _DECISION = TypeAdapter(Breakpoints), TypeAdapter(Hold), TypeAdapter(Decision)
@@ -167,7 +169,7 @@ class Launches:
 
     def decide(self, hold: Hold, decision: Decision, stepping: bool) -> bool:
         """Save the first decision on a hold. Ending the stepping frees the holds that it caused."""
-        settle = "UPDATE holds SET decision = ?, body = '' WHERE decision IS NULL AND "
+        settle = "UPDATE holds SET decision = ? WHERE decision IS NULL AND "
         with self.database.writing() as db:
             if not db.execute(settle + "id = ?", (dumps(decision), hold.id)).rowcount:
                 return False
@@ -184,9 +186,8 @@ class Launches:
         return Decision("abandon")
 
     def close(self, hold: str) -> None:
-        """Drop the bodies, which the run has by now, and keep only the kind of decision."""
-        kind = "json_object('kind', coalesce(json_extract(decision, '$.kind'), 'abandon'))"
-        self._change(f"UPDATE holds SET body = '', decision = {kind} WHERE id = ?", hold)
+        """Forget a hold once it has been acted on or abandoned."""
+        self._change("DELETE FROM holds WHERE id = ?", hold)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self.database.reading() as db:

@@ -5,11 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from toolstep.core.json import as_object, parsed
 from toolstep.core.labels import clipped
 from toolstep.core.steps import Exchange, Failure
-from toolstep.core.wire import WIRES
-from toolstep.debug.control import Hold
+from toolstep.store.launches import Hold
 from toolstep.ui.debug import whatif
 from toolstep.ui.debug.state import Scene, debugger, decide
 from toolstep.ui.i18n import plain, t
@@ -111,7 +109,7 @@ def _step(scene: Scene, hold: Hold) -> str:
             return t("hands the app this answer", "把这个回答交给应用")
         case Failure() if hold.point == "reply":
             return t("hands the app this failure", "把这个错误交给应用")
-    count = len(WIRES[hold.api].view(as_object(parsed(hold.request))).messages)
+    count = hold.messages
     return t(
         f"sends {count} message{'s' * (count != 1)} and holds the reply",
         f"发送 {count} 条消息，并在收到回复后暂停",

@@ -8,8 +8,9 @@ import streamlit as st
 from toolstep.core.labels import clipped
 from toolstep.core.run import Run
 from toolstep.core.steps import Exchange, Failure, Step, capture_of
-from toolstep.debug.control import Hold
+from toolstep.debug.child import why_no_request
 from toolstep.doctor.errors import explain_error
+from toolstep.store.launches import Hold
 from toolstep.ui.blocks import show_code, show_findings
 from toolstep.ui.debug import inspector, whatif
 from toolstep.ui.debug.state import Scene, debugger, decide
@@ -105,7 +106,7 @@ def _offer_repair(hold: Hold) -> None:
             on_click=toasting(partial(decide, hold, debugger().repair)),
         )
         edits = clipped(" ".join(map(say, hold.repair)), 400)
-        st.caption(t("Preview: ", "预览：") + plain(edits))
+        st.caption(t("Preview: ", "修复内容：") + plain(edits))
 
 
 def _show_waiting(scene: Scene) -> None:
@@ -134,7 +135,7 @@ def _show_ending(scene: Scene) -> None:
     else:
         ended = t(f"The app ended with exit status {status}.", f"应用已结束，退出码为 {status}。")
         (st.error if status else st.success)(ended, icon=":material/flag:")
-    if why := debugger().why_no_request(launch.id):
+    if why := why_no_request(status, len(scene.titles)):
         st.markdown(plain(say(why)))
     if lines := launch.output.splitlines():
         show_code("\n".join(lines[-_LAST_LINES:] if scene.run else lines), None, "ending")

@@ -7,7 +7,8 @@ from toolstep.core.labels import clipped
 from toolstep.core.patch import pointer
 from toolstep.core.run import Run
 from toolstep.core.steps import Step
-from toolstep.debug.control import Change, Hold
+from toolstep.debug.changes import Change
+from toolstep.store.launches import Hold
 from toolstep.ui.blocks import HEAD, page_of, show_code, show_diff
 from toolstep.ui.debug.sidebar import command_of
 from toolstep.ui.debug.state import DebugState, Scene, debugger

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from toolstep.core.labels import clipped
-from toolstep.debug.control import Launch
+from toolstep.store.launches import Launch
 from toolstep.ui.debug.state import DebugState, Scene, debugger
 from toolstep.ui.i18n import plain, t
 from toolstep.ui.state import bind, bind_field, state_of

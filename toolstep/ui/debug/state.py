@@ -9,7 +9,8 @@ import streamlit as st
 from toolstep.core.branch import Branch
 from toolstep.core.run import Run
 from toolstep.core.steps import Failure
-from toolstep.debug.control import Debugger, Hold, Launch
+from toolstep.debug.control import Debugger
+from toolstep.store.launches import Hold, Launch
 from toolstep.ui import session
 from toolstep.ui.query_params import from_address, keep_in_address
 from toolstep.ui.state import state_of
@@ -90,8 +91,8 @@ def _read(control: Debugger, launch: Launch, state: DebugState) -> Scene:
     holds: dict[str, Hold] = {}
     for hold in control.holds(launch.id):
         holds.setdefault(hold.run, hold)
-    unanswered = control.unanswered(launch.id)
-    ids = control.conversations(launch.id)
+    answered = control.conversations(launch.id)
+    ids, unanswered = list(answered), [each for each in answered if not answered[each]]
     titles = state.titles = {
         each: state.titles[each] if each in state.titles else store.load(each).title for each in ids
     }

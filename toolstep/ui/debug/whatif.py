@@ -5,16 +5,17 @@ from functools import partial
 
 import streamlit as st
 
-from toolstep.core.json import as_object, dumps, loads, parsed
+from toolstep.core.json import dumps, loads
 from toolstep.core.labels import clipped
 from toolstep.core.run import Run
 from toolstep.core.steps import Exchange
 from toolstep.core.text import ToolstepError
 from toolstep.core.wire import WIRES, MessageView
-from toolstep.debug.control import RESTART_WARNING, Hold, Injection
+from toolstep.proxy.body import read_request
+from toolstep.store.launches import Hold, Injection
 from toolstep.ui.debug.state import DebugState, Scene, debugger, decide
 from toolstep.ui.errors import errors_shown
-from toolstep.ui.i18n import plain, say, t
+from toolstep.ui.i18n import t
 from toolstep.ui.playground.whatif import editable, reply_fields
 from toolstep.ui.run_view.controls import show_menu
 from toolstep.ui.state import state_of
@@ -47,7 +48,11 @@ def offer_restart(launch: str, run: Run | None = None, step: str = "") -> None:
     """Ask before restarting from a step or, with none, from the start."""
 
     def confirm() -> None:
-        st.warning(plain(say(RESTART_WARNING)), icon=":material/warning:")
+        warning = t(
+            "The command starts again, so the app's tools run again and have their effects again.",
+            "命令会重新启动，应用的工具会再次执行并再次生效。",
+        )
+        st.warning(warning, icon=":material/warning:")
         if run:
             st.text(
                 t(
@@ -82,7 +87,7 @@ def _close() -> None:
 
 
 def _edit_request(hold: Hold) -> None:
-    body = editable(dumps(parsed(hold.request), indent=2))
+    body = editable(dumps(read_request(hold.request), indent=2))
     with st.form(f"request-{hold.id}", border=False):
         text = st.text_area(t("The request's body", "请求体"), body, height=380)
         if _submitted(hold):
@@ -93,16 +98,18 @@ def _edit_request(hold: Hold) -> None:
 
 
 def _edit_result(hold: Hold) -> None:
-    messages = WIRES[hold.api].view(as_object(parsed(hold.request))).messages
+    messages = WIRES[hold.api].view(read_request(hold.request)).messages
     calls = {call.id: clipped(str(call), 60) for each in messages for call in each.calls}
     results = {each.call_id: each.text for each in messages if each.role == "tool"}
+    if not results:  # The run keeps messages that the app has since left out.
+        raise ToolstepError("This request holds no tool result.", "这个请求中没有工具结果。")
     call = st.selectbox(
         t("Tool call", "工具调用"),
         list(reversed(results)),
         format_func=lambda call: f"{calls.get(call, '?')} · {call}",
     )
     with st.form(f"result-{hold.id}-{call}", border=False):
-        text = st.text_area(t("Its result", "返回值"), editable(results.get(call, "")), height=200)
+        text = st.text_area(t("Its result", "返回值"), editable(results[call]), height=200)
         if _submitted(hold):
             decide(hold, partial(debugger().edit_result, call_id=call, text=text))
             _close()
