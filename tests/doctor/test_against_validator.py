@@ -10,7 +10,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 
-from tests.doctor.conversations import spoiled_requests
+from tests.doctor.conversations import request, spoiled_requests, translated, user
 from toolstep.core.profiles import DEEPSEEK, PROFILES
 from toolstep.core.wire import WIRES
 from toolstep.doctor.check import check, refusal
@@ -91,6 +91,28 @@ def test_errors_and_repairs_agree_with_the_validator_on_generated_requests(objec
     print(dict(tally))
     assert tally["all"] / 4 < tally["refused"] < tally["all"]
     assert tally["repaired"] >= 0.95 * tally["refused"]
+
+
+PATCH = {"type": "custom_tool_call", "call_id": "a", "name": "apply_patch", "input": "x"}
+PATCHED = {"type": "custom_tool_call_output", "call_id": "a", "output": "Done"}
+
+
+@pytest.mark.parametrize(
+    ("api", "fields"),
+    [
+        ("responses", {"tools": [{"type": "shell", "name": "a b", "parameters": []}]}),
+        ("responses", {"tools": [{"type": "shell", "name": "a"}], "tool_choice": "required"}),
+        ("responses", {"tools": [{"type": "namespace", "name": "a.b", "tools": []}]}),
+        ("responses", {"input": [user(), PATCH, PATCHED]}),
+        ("responses", {"input": [user(), PATCH | {"input": None}, PATCHED]}),
+        ("responses", {"input": [user(), PATCH, PATCHED | {"output": {"a": 1}}]}),
+        ("responses", {"text": {"verbosity": "terse"}}),
+        ("messages", {"tool_choice": {"type": "auto", "disable_parallel_tool_use": "true"}}),
+    ],
+)
+def test_rarer_tools_and_fields_get_the_validators_verdict(objection, api, fields):
+    body = translated(request(reasoning={"effort": "none"} if "input" in fields else None), api)
+    assert bool(refusal(body | fields, api=api)) == bool(objection(body | fields, api))
 
 
 class CassetteLoader(yaml.CSafeLoader):

@@ -15,6 +15,7 @@ from tests.doctor.conversations import (
     translated,
     user,
 )
+from toolstep.core.patch import patched, put
 from toolstep.core.profiles import DEEPSEEK, PROFILES
 from toolstep.doctor.check import check, check_tools, refusal
 from toolstep.doctor.errors import explain_error
@@ -32,6 +33,8 @@ MADE_UP = {"id": "a", "type": "function", "function": {"name": "a.parallel", "ar
 BLANK = {"role": "assistant", "content": ""}
 SCHEMA = "/tools/0/function/parameters"
 NAME = "/tools/0/function/name"
+PARAMETERS = ("tools", 0, "function", "parameters")
+WORD = (*PARAMETERS, "properties", "word")
 
 CALL = {"type": "function_call", "call_id": "a", "name": "look_up", "arguments": "{}"}
 OUTPUT = {"type": "function_call_output", "call_id": "a", "output": "Done"}
@@ -204,7 +207,6 @@ FAULTY = {
         "/tools/0/type",
         responses(tools=[{"type": "custom", "name": "a"}]),
     ),
-    "item-between-calls": ("deepseek", "/input/3", responses(PLAIN, CALL, SAID, OUTPUT)),
     "reasoning-late": ("deepseek", "/input/2", responses(SAID, PLAIN, CALL, OUTPUT)),
     "reasoning-unsigned": ("openai", "/input/1/content", responses(PLAIN, CALL, OUTPUT)),
     "reasoning-not-stored": ("openai", "/input/1", responses(STORED, CALL, OUTPUT, store=False)),
@@ -392,6 +394,74 @@ def test_displaced_results_are_moved_and_none_is_lost():
     assert repair(body, DEEPSEEK).request == request(
         calling("a", "b"), a, b, user(), calling("c"), c
     )
+
+
+ROUND = user(), calling("a"), result("a")
+CALLS = calling("a")["tool_calls"]
+
+
+@pytest.mark.parametrize(
+    ("sound", "path", "sent"),
+    [
+        (request(), ("tools",), json.dumps([tool()])),
+        (request(), ("tools",), tool()),
+        (request(*ROUND), ("messages", 1, "tool_calls"), json.dumps(CALLS)),
+        (request(*ROUND), ("messages", 1, "tool_calls"), CALLS[0]),
+        (request(user([TEXT])), ("messages", 0, "content"), TEXT),
+        (request(stream=True), ("stream",), "True"),
+        (request(max_tokens=100), ("max_tokens",), "100"),
+        (request(thinking=OFF), ("thinking",), OFF | {"budget_tokens": -1}),
+        (request(tools=[tool(parameters=CLOSED)]), PARAMETERS, json.dumps(CLOSED)),
+        (request(tools=[tool(word={"type": ["string", "null"]})]), WORD, {"type": ["str", "null"]}),
+        (request(tools=[tool(word={"items": {"type": "string"}})]), WORD, {"items": "str"}),
+        (messages(system=[TEXT]), ("system",), TEXT),
+        (messages(stop_sequences=["x"]), ("stop_sequences",), "x"),
+        (messages(), ("max_tokens",), "2048"),
+        (responses(instructions='{"tone":"dry"}'), ("instructions",), {"tone": "dry"}),
+    ],
+)
+def test_a_value_in_the_wrong_form_is_converted_and_not_dropped(sound, path, sent):
+    assert repair(patched(sound, [put(path, sent)]), DEEPSEEK).request == sound
+
+
+def test_a_name_is_not_made_out_of_some_other_value():
+    assert repair(request(tools=[tool({"en": "look_up"})]), DEEPSEEK) is None
+
+
+@pytest.mark.parametrize(
+    ("body", "pointer"),
+    [
+        (responses(PLAIN, CALL, SAID, OUTPUT), "/input/3"),
+        (messages([THOUGHT, USE, TEXT], [ANSWER]), "/messages/1/content/2"),
+    ],
+)
+def test_text_after_a_call_is_moved_before_it_in_either_format(body, pointer):
+    assert errors(body) == [("text-after-call", pointer)]
+    assert len(repair(body, DEEPSEEK).notes) == 1
+
+
+def test_the_flaws_of_a_schema_come_in_a_fixed_order():
+    schema = {"type": "object", "properties": {name: {"type": "str"} for name in "abcdefgh"}}
+    pointers = [pointer for _, pointer in errors(request(tools=[tool(parameters=schema)]))]
+    assert pointers == [f"{SCHEMA}/properties/{name}/type" for name in "abcdefgh"]
+
+
+@pytest.mark.parametrize(
+    ("provider", "body"),
+    [
+        ("openai", {"prompt": {"id": "pmpt_1"}, "input": "Hello"}),
+        (
+            "openai",
+            responses(
+                tools=[{"type": "function", "name": "a"}, {"type": "mcp", "server_label": "dice"}],
+                tool_choice={"type": "mcp", "server_label": "dice", "name": "roll"},
+            ),
+        ),
+        ("anthropic", messages(tools=[{"type": None, "name": "a", "input_schema": CLOSED}])),
+    ],
+)
+def test_what_the_providers_own_sdk_allows_has_no_error(provider, body):
+    assert errors(body, PROFILES[provider]) == []
 
 
 @settings(max_examples=150)

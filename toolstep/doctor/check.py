@@ -6,11 +6,12 @@ from dataclasses import replace
 from toolstep.core.errors import KnownError
 from toolstep.core.findings import Finding, Severity
 from toolstep.core.json import Json, as_object
+from toolstep.core.patch import pointer
 from toolstep.core.profiles import DEEPSEEK, PROFILES, Policy, Profile
 from toolstep.core.text import Text
 from toolstep.core.wire import Api
 from toolstep.doctor.infer import profile_for, unspoken_format
-from toolstep.doctor.rule import CheckedRequest, Rule, Violation, never
+from toolstep.doctor.rule import CheckedRequest, Rule, Violation, is_beta, never
 from toolstep.doctor.rules import STAGES
 
 _CONFIRMED = Text("The provider's error shows that it was refused.", "服务商的报错表明它被拒绝了。")
@@ -59,7 +60,7 @@ def refusal(
 
     `restorable(call_id)` says whether the server remembers the reasoning behind a call.
     """
-    hosted = DEEPSEEK.base_url + ("/beta" if CheckedRequest({}, DEEPSEEK, base_url).on_beta else "")
+    hosted = DEEPSEEK.base_url + ("/beta" if is_beta(base_url) else "")
     findings = findings_in(
         CheckedRequest(as_object(request), DEEPSEEK.speaking(api), hosted, restorable)
     )
@@ -67,7 +68,7 @@ def refusal(
 
 
 def confirming(profile: Profile, errors: list[KnownError], found: list[Finding]) -> Profile:
-    """The profile, corrected by the provider's errors that nothing in `found` accounts for."""
+    """The profile, made to enforce the rule behind each error that `found` does not explain."""
     refused = {finding.rule for finding in found if finding.severity == "error"}
     # A gateway can apply another provider's rule, but not another format's.
     speakers = [each for each in PROFILES.values() if profile.api in each.apis]
@@ -94,6 +95,7 @@ def severity(rule: Rule, violation: Violation, profile: Profile) -> Severity:
 
 
 def findings_in(request: CheckedRequest) -> Iterator[Finding]:
+    """Check stage by stage, so that a caller who needs only the first error can stop there."""
     for stage in STAGES:
         found = [(rule, violation) for rule in stage for violation in violations(rule, request)]
         for rule, violation in sorted(found, key=lambda pair: _position(pair[1])):
@@ -103,7 +105,7 @@ def findings_in(request: CheckedRequest) -> Iterator[Finding]:
             yield Finding(
                 rule.id,
                 severity(rule, violation, request.profile),
-                violation.pointer,
+                pointer(violation.path),
                 message + detail if detail else message,
                 advice,
                 "" if violation.tolerated else policy.wording.format_map(_facts(violation)),

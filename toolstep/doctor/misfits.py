@@ -1,26 +1,40 @@
-"""Building blocks for a request's JSON shape. Misfits are worded as DeepSeek words them."""
+"""Building blocks that describe a request's JSON shape, and report what does not fit it.
+
+A `Shape` is a function from a value to its misfits. Those are worded as DeepSeek words them, which
+is why a `struct` has the name of DeepSeek's own type.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from toolstep.core.json import dumps
 from toolstep.core.patch import Path
+
+Shape = Callable[[Any], Sequence["Misfit"]]
+Fields = Mapping[str, Shape]
+
+UNKNOWN_FIELD = "unknown field"
+
+
+def anything(_value: object) -> Sequence["Misfit"]:
+    return ()
 
 
 @dataclass(frozen=True, slots=True)
 class Misfit:
     problem: str
     path: Path = ()
+    expected: Shape = anything
+    """The shape that the value at `path` should have."""
     optional: bool = False
     """Whether the request is well-formed without the value."""
 
-    def under(self, key: str | int, *, optional: bool = False) -> "Misfit":
-        return Misfit(self.problem, (key, *self.path), self.optional if self.path else optional)
-
-
-Shape = Callable[[Any], Sequence[Misfit]]
-Fields = Mapping[str, Shape]
+    def under(self, key: str | int, expected: Shape, *, optional: bool = False) -> "Misfit":
+        """The same misfit, seen from the object or list that holds its value under `key`."""
+        if self.path:
+            return replace(self, path=(key, *self.path))
+        return Misfit(self.problem, (key,), expected, optional)
 
 
 def _wrong_type(value: object, expected: str) -> list[Misfit]:
@@ -37,14 +51,6 @@ def _wrong_type(value: object, expected: str) -> list[Misfit]:
 
 def _scalar(expected: str, *types: type) -> Shape:
     return lambda value: () if type(value) in types else _wrong_type(value, expected)
-
-
-STRING, BOOLEAN = _scalar("a string", str), _scalar("a boolean", bool)
-NUMBER = _scalar("f32", int, float)
-
-
-def anything(_value: object) -> Sequence[Misfit]:
-    return ()
 
 
 def unsigned(bits: int) -> Shape:
@@ -74,7 +80,7 @@ def list_of(item: Shape) -> Shape:
     def shape(value: Any) -> Sequence[Misfit]:
         if not isinstance(value, list):
             return _wrong_type(value, "a sequence")
-        return [misfit.under(n) for n, each in enumerate(value) for misfit in item(each)]
+        return [misfit.under(n, item) for n, each in enumerate(value) for misfit in item(each)]
 
     return shape
 
@@ -89,6 +95,7 @@ def string_or(items: Shape, problem: str) -> Shape:
 
 
 def struct(name: str, required: Fields, /, **optional: Shape) -> Shape:
+    """An object. An optional field may be null, and a field that is not listed is ignored."""
     fields = {**optional, **required}
 
     def shape(value: Any) -> Sequence[Misfit]:
@@ -98,10 +105,10 @@ def struct(name: str, required: Fields, /, **optional: Shape) -> Shape:
         for key, each in value.items():
             if key in fields and (each is not None or key in required):
                 for misfit in fields[key](each):
-                    misfits.append(misfit.under(key, optional=key not in required))
+                    misfits.append(misfit.under(key, fields[key], optional=key not in required))
         for key in required:
             if key not in value:
-                misfits.append(Misfit(f"missing field `{key}`", (key,)))
+                misfits.append(Misfit(f"missing field `{key}`", (key,), fields[key]))
         return misfits
 
     return shape
@@ -132,12 +139,13 @@ def refusing(*keys: str) -> dict[str, Shape]:
     return dict.fromkeys(keys, refused(UNKNOWN_FIELD))
 
 
-UNKNOWN_FIELD = "unknown field"
-OBJECT = _scalar("a map", dict)
-TEXT_PART = struct("", {"text": STRING})
-EFFORT = one_of("none", "minimal", "low", "medium", "high", "xhigh", "ultra", "max")
-
-
 def thinking(name: str) -> Shape:
     switch = one_of("adaptive", "enabled", "disabled")
     return struct(name, {"type": switch}, budget_tokens=unsigned(64))
+
+
+STRING, BOOLEAN = _scalar("a string", str), _scalar("a boolean", bool)
+NUMBER, OBJECT = _scalar("f32", int, float), _scalar("a map", dict)
+NAMED, TEXT_PART = struct("", {"name": STRING}), struct("", {"text": STRING})
+FUNCTION = struct("ChatCompletionFunction", {"name": STRING}, description=STRING, strict=BOOLEAN)
+EFFORT = one_of("none", "minimal", "low", "medium", "high", "xhigh", "ultra", "max")

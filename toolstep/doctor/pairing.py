@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from toolstep.core.wire import MessageView
+from toolstep.core.patch import Path
+from toolstep.core.wire import Api, MessageView
 
 
 @dataclass(slots=True)
@@ -28,6 +29,11 @@ class CallGroup:
     def ids(self) -> list[str]:
         return [call.id for call in self.reply.calls]
 
+    @property
+    def calls(self) -> list[tuple[Path, str]]:
+        """Each call's path and id."""
+        return list(zip(self.reply.call_paths, self.ids, strict=True))
+
 
 @dataclass(frozen=True, slots=True)
 class Pairing:
@@ -37,14 +43,13 @@ class Pairing:
     """Tool messages for which no call is waiting."""
 
 
-def pair(messages: list[MessageView], *, by_count: bool) -> Pairing:
-    """With `by_count`, as in Chat Completions, a result beyond the calls' number is an orphan."""
+def pair(messages: list[MessageView], api: Api) -> Pairing:
     pairing = Pairing([], [], [])
     group: CallGroup | None = None
     callers: dict[str, CallGroup] = {}
-    for message in messages:
+    for message in _speech(messages) if api == "responses" else messages:
         if message.role == "tool":
-            _place(message, group, callers.get(message.call_id), pairing.orphans, by_count)
+            _place(message, group, callers.get(message.call_id), pairing.orphans, api)
             continue
         ids = dict.fromkeys(call.id for call in message.calls)
         if group and group.waiting and message.paths == message.call_paths:
@@ -64,8 +69,8 @@ def pair(messages: list[MessageView], *, by_count: bool) -> Pairing:
     return pairing
 
 
-def spoken(messages: list[MessageView]) -> list[MessageView]:
-    """A Responses history without the items that are no one's speech, such as a compaction."""
+def _speech(messages: list[MessageView]) -> list[MessageView]:
+    """A Responses history without the items that have no speaker, such as a compaction."""
     kept: list[MessageView] = []
     for message in messages:
         if kept and message.role == kept[-1].role == "assistant":
@@ -89,13 +94,14 @@ def _place(
     group: CallGroup | None,
     caller: CallGroup | None,
     orphans: list[MessageView],
-    by_count: bool,
+    api: Api,
 ) -> None:
+    """File a result. `group` is the one that it follows, and `caller` the one that has its id."""
     if caller and result.call_id in caller.waiting:
         del caller.waiting[result.call_id]
         if caller is not group:
             caller.displaced.append(result)
-    elif caller and not by_count:
+    elif caller and api != "chat":  # Chat Completions counts results before it reads their ids.
         caller.repeated.append(result)
     elif group is None or len(group.following) >= len(group.reply.calls):
         orphans.append(result)

@@ -1,9 +1,10 @@
 """Changing a refused request as little as will make it pass."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from toolstep.core.json import Json, as_object
-from toolstep.core.patch import patched
+from toolstep.core.patch import patched, pointer
 from toolstep.core.profiles import Profile
 from toolstep.core.text import Text
 from toolstep.core.wire import Api
@@ -33,17 +34,22 @@ def repair(
     profile = profile_for(draft, profile, base_url, api)
     for _ in range(_ROUNDS):
         checked = CheckedRequest(draft, profile, base_url)
-        errors = next(filter(None, (_errors(rule, checked) for rule in RULES.values())), None)
-        if errors is None:
+        errors = _first(_errors(rule, checked) for rule in RULES.values())
+        if not errors:
             return Repair(draft, notes) if notes else None
         # Fixing a symptom, such as a result whose call went unread, would throw data away.
-        causes = next(filter(None, (list(violations(rule, checked)) for rule in CAUSES)), None)
-        fixes = [(error.pointer, error.fix) for error in causes or errors if error.fix]
+        causes = _first(list(violations(rule, checked)) for rule in CAUSES)
+        fixes = [(pointer(error.path), error.fix) for error in causes or errors if error.fix]
         if not fixes:
             return None
         draft = patched(draft, [edit for _, fix in fixes for edit in fix.edits])
         notes += [Text(f"{at}: {fix.note.en}", f"{at}：{fix.note.zh}") for at, fix in fixes]
     return None
+
+
+def _first(by_rule: Iterator[list[Violation]]) -> list[Violation]:
+    """The violations of the first rule that has any. Two rules' fixes could conflict."""
+    return next(filter(None, by_rule), [])
 
 
 def _errors(rule: Rule, request: CheckedRequest) -> list[Violation]:

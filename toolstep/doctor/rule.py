@@ -5,15 +5,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from toolstep.core.json import Json, as_list, as_object, as_text, dumps
-from toolstep.core.patch import Edit, Path, drop, insert, pointer, put, value_at
+from toolstep.core.patch import Edit, Path, drop, found_at, insert, pointer, put, value_at
 from toolstep.core.profiles import Profile
 from toolstep.core.text import Text
 from toolstep.core.wire import WIRES, Api, MessageView, RequestView, ToolCall, ToolView, WireFormat
-from toolstep.doctor.pairing import Pairing, pair, spoken
+from toolstep.doctor.pairing import Pairing, pair
+
+OWN_TOOLS = ("", "function", "custom")
+"""The types of a tool that the user defines."""
 
 
 def never(_call_id: str) -> bool:
     return False
+
+
+def is_beta(base_url: str) -> bool:
+    return "beta" in base_url.split("/")[1:]
 
 
 @dataclass(frozen=True)
@@ -36,9 +43,12 @@ class CheckedRequest:
     def view(self) -> RequestView:
         return self.viewed or self.wire.view(self.body)
 
-    @property
+    @cached_property
     def tools(self) -> list[ToolView]:
-        return self.view.tools
+        """The tools whose names and schemas are checked. In Responses, built-in ones are not."""
+        if self.wire.api != "responses":
+            return self.view.tools
+        return [tool for tool in self.view.tools if self.type_of(tool) in (*OWN_TOOLS, "namespace")]
 
     @cached_property
     def named_tools(self) -> list[ToolView]:
@@ -55,6 +65,15 @@ class CheckedRequest:
         entries = enumerate(as_list(self.body.get(history)))
         return [((history, index), as_object(item)) for index, item in entries]
 
+    @cached_property
+    def parts(self) -> list[tuple[Path, Json]]:
+        """The parts, or blocks, of each item whose content is a list."""
+        return [
+            ((*path, "content", index), as_object(part))
+            for path, item in self.items
+            for index, part in enumerate(as_list(item.get("content")))
+        ]
+
     @property
     def model(self) -> str:
         return as_text(self.body.get("model"))
@@ -67,30 +86,32 @@ class CheckedRequest:
 
     @cached_property
     def pairing(self) -> Pairing:
-        api, messages = self.wire.api, self.view.messages
-        return pair(spoken(messages) if api == "responses" else messages, by_count=api == "chat")
+        return pair(self.view.messages, self.wire.api)
 
     @property
     def thinks(self) -> bool:
         return self.profile.thinks(self.body)
 
     @property
-    def offers_tools(self) -> bool:
-        """With `tool_choice: none`, DeepSeek checks only the spelling of the tools' names."""
-        return self.view.choice != "none"
+    def to_deepseek(self) -> bool:
+        return self.profile.dialect == "deepseek"
 
     @property
-    def on_beta(self) -> bool:
-        return "beta" in self.base_url.split("/")[1:]
+    def offers_tools(self) -> bool:
+        """False with `tool_choice: none`, when DeepSeek checks only the tools' spelling."""
+        return self.view.choice != "none"
 
     @property
     def checks_strict(self) -> bool:
         """Whether DeepSeek checks strict tools. Its Responses endpoint has no beta address."""
-        return self.on_beta or self.wire.api == "responses"
+        return is_beta(self.base_url) or self.wire.api == "responses"
 
     def calls(self) -> Iterator[tuple[Path, ToolCall]]:
         for message in self.replies:
             yield from zip(message.call_paths, message.calls, strict=True)
+
+    def type_of(self, tool: ToolView) -> str:
+        return as_text(found_at(self.body, (*tool.path[:2], "type")))
 
     def parameters_path(self, tool: ToolView) -> Path:
         return (*tool.path, self.wire.keys.tool_parameters)
@@ -125,6 +146,10 @@ def forgotten(path: Path) -> Fix:
     )
 
 
+def renamed(name: str, *edits: Edit) -> Fix:
+    return fix(f"Renamed it to {name}.", f"改名为 {name}。", *edits)
+
+
 def moved(request: CheckedRequest, path: Path, before: Path) -> Fix:
     edits = drop(path), insert(before, value_at(request.body, path))
     return fix(f"Moved it up to {pointer(before)}.", f"前移到了 {pointer(before)}。", *edits)
@@ -150,16 +175,16 @@ class Violation:
     facts: Mapping[str, object] = field(default_factory=dict)
     """Values for the fields in a provider's wording."""
     detail: Text | None = None
+    """What to say after the rule's message."""
     tolerated: bool = False
     """Whether the provider lets this instance pass, which makes it a warning."""
     noticed_at: float | None = None
     """The position at which the provider notices it, if that is not the one in the path."""
-    inner: Path = ()
-    """Where to point inside the value at `path`."""
 
-    @property
-    def pointer(self) -> str:
-        return pointer(self.path + self.inner)
+
+def aside(text: str) -> Text:
+    """A violation's detail that is the same in both languages, in brackets."""
+    return Text(f"({text[:200]})", f"（{text[:200]}）")
 
 
 Find = Callable[[CheckedRequest], Iterator[Violation]]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _ONE = {"items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames"}
 _LISTED = {"anyOf", "oneOf", "allOf", "prefixItems"}
 _NAMED = {"properties", "patternProperties", "$defs", "definitions"}
-# Syntax of JSON Schema's regular expressions that Python's lack, by what stands in for it.
+# Regex syntax that JSON Schema has and Python lacks. Each key replaces what its pattern matches.
 _FOREIGN_SYNTAX = {"x": r"\\[pP]\{[^{}]*\}|\\u\{\w+\}|\\k<\w+>", "(": r"\(\?<(\w+>|[=!])"}
 
 
@@ -70,10 +70,10 @@ def _against_metaschema(schema: Any) -> Iterator[SchemaFlaw]:
         yield SchemaFlaw(("$schema",), f"Unknown meta-schema: '{draft}'.")
     try:
         validator = validator_for({"$schema": str(draft)}, Draft202012Validator)
-        for error in validator(validator.META_SCHEMA).iter_errors(schema):
-            yield SchemaFlaw(
-                tuple(error.absolute_path), f"{dumps(error.instance)} {_breach(error)}"
-            )
+        errors = validator(validator.META_SCHEMA).iter_errors(schema)
+        # jsonschema walks properties as a set, whose order differs from one process to the next.
+        for error in sorted(errors, key=lambda error: error.json_path):
+            yield SchemaFlaw(tuple(error.path), f"{dumps(error.instance)} {_breach(error)}")
     except (RecursionError, ValueError):
         return  # Too deep or too odd to judge, which is no proof of a fault.
 

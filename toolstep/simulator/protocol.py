@@ -58,7 +58,7 @@ class Simulator:
         path = path.rstrip("/")
         wire, lists = wire_at(path), path.endswith("/models")
         if wire and method == "POST":
-            return self._complete(body, wire, DEEPSEEK.base_url + path.removesuffix(wire.path))
+            return self._complete(body, wire, path)
         if lists and method == "GET":
             models = [{"id": name, "object": "model", "owned_by": "deepseek"} for name in MODELS]
             return _json({"object": "list", "data": models})
@@ -66,7 +66,7 @@ class Simulator:
         served = f"The simulator serves POST {posts} and GET /models."
         return _json(error_body(served), 405 if wire or lists else 404)
 
-    def _complete(self, body: bytes, wire: WireFormat, base_url: str) -> Response:
+    def _complete(self, body: bytes, wire: WireFormat, path: str) -> Response:
         try:
             request = loads(body)
         except ToolstepError as error:
@@ -75,7 +75,7 @@ class Simulator:
             return _refused(
                 "Failed to deserialize the JSON body into the target type: expected an object"
             )
-        if message := refusal(request, base_url, self._issued.__contains__, wire.api):
+        if message := refusal(request, path, self._issued.__contains__, wire.api):
             return _refused(message)
         wants_json = found_at(request, (*wire.keys.output_format, "type")) == "json_object"
         view, thinks = wire.view(request), DEEPSEEK.speaking(wire.api).thinks(request)

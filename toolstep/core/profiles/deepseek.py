@@ -82,7 +82,7 @@ _UNEXPECTED = (
 
 _IN_RESPONSES = {
     **{rule: _VALIDATED[rule] for rule in ("strict-schema", "strict-mixed", "strict-with-format")},
-    **dict.fromkeys(("call-unanswered", "result-displaced", "item-between-calls"), _NO_OUTPUT),
+    **dict.fromkeys(("call-unanswered", "result-displaced", "text-after-call"), _NO_OUTPUT),
     **dict.fromkeys(("result-orphan", "result-wrong-id"), _NO_CALL),
     **dict.fromkeys(("call-id-duplicate", "call-id-reused"), "Duplicate 'call_id': {id}."),
     **dict.fromkeys(("reasoning-missing", "reasoning-late"), _PASS_BACK.format("reasoning_text")),

@@ -10,7 +10,7 @@ _REFERENCE = REFERENCES["chat"]
 _NAMES = reports("langchain-ai/opengpts/issues/11")
 _STRICT = Evidence("reports", "https://platform.openai.com/docs/guides/structured-outputs")
 _SCHEMA = "Invalid schema for function '{name}': "
-_CALL = "Invalid 'messages[{index}].tool_calls[{call}]."
+_CALL = "Invalid 'messages[{index}].tool_calls[{block}]."
 
 _WITHOUT_THINKING = "gpt-[34]|chatgpt"
 _UNANSWERED = ("call-unanswered", "result-displaced", "result-wrong-id")

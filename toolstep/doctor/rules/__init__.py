@@ -5,6 +5,7 @@ The rules of one stage are checked together, tool by tool or message by message.
 
 from toolstep.doctor.rules import (
     chat,
+    foreign,
     messages,
     models,
     names,
@@ -18,13 +19,13 @@ from toolstep.doctor.rules import (
     strict,
 )
 
-CAUSES = (shape.key_misspelled, shape.wrong_format)
+CAUSES = (foreign.key_misspelled, foreign.wrong_format)
 """Faults that a provider may overlook, but which make it find others."""
 
 STAGES = (
     CAUSES,
     (shape.request_shape, chat.image_input),
-    (shape.field_foreign, responses.history_unseen, responses.input_missing),
+    (foreign.field_foreign, responses.history_unseen, responses.input_missing),
     (models.model_unknown, models.model_retired),
     (
         names.tool_name_empty,
@@ -45,8 +46,7 @@ STAGES = (
         order.call_id_reused,
         order.call_id_invalid,
         order.call_id_long,
-        responses.item_between_calls,
-        messages.text_after_call,
+        order.text_after_call,
         order.result_displaced,
         order.result_duplicate,
         order.result_wrong_id,

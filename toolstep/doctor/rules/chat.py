@@ -9,6 +9,8 @@ from toolstep.core.text import Text
 from toolstep.doctor.misfits import (
     BOOLEAN,
     EFFORT,
+    FUNCTION,
+    NAMED,
     NUMBER,
     STRING,
     TEXT_PART,
@@ -24,21 +26,14 @@ from toolstep.doctor.misfits import (
     thinking,
     unsigned,
 )
-from toolstep.doctor.rule import CheckedRequest, Fix, Violation, becomes, dropped, fix, rule
+from toolstep.doctor.rule import CheckedRequest, Fix, Violation, dropped, fix, rule
 
 _SKIP_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
-_FUNCTION = one_of("function")
-_NAMED_CHOICE = struct("", {"type": _FUNCTION, "function": struct("", {"name": STRING})})
-_CALL = struct(
-    "ChatCompletionToolCall",
-    {
-        "id": STRING,
-        "type": _FUNCTION,
-        "function": struct("ChatCompletionFunctionCall", {"name": STRING, "arguments": STRING}),
-    },
-)
-_DEFINITION = struct("ChatCompletionFunction", {"name": STRING}, description=STRING, strict=BOOLEAN)
-_TOOL = struct("ChatCompletionTool", {"type": _FUNCTION, "function": _DEFINITION})
+_TYPE = {"type": one_of("function")}
+_TOOL = struct("ChatCompletionTool", _TYPE | {"function": FUNCTION})
+_NAMED_CHOICE = struct("", _TYPE | {"function": NAMED})
+_CALLED = struct("ChatCompletionFunctionCall", {"name": STRING, "arguments": STRING})
+_CALL = struct("ChatCompletionToolCall", {"id": STRING, **_TYPE, "function": _CALLED})
 _PARTS = {
     "text": TEXT_PART,
     "image_url": struct("", {"image_url": struct("ChatCompletionImageUrl", {"url": STRING})}),
@@ -59,12 +54,7 @@ def _roles(*, other_parts: bool, call: Shape) -> dict[str, Shape]:
         "system": spoken,
         "user": spoken,
         "assistant": struct(
-            "",
-            {},
-            content=content,
-            name=STRING,
-            reasoning_content=STRING,
-            tool_calls=list_of(call),
+            "", {}, content=content, name=STRING, reasoning_content=STRING, tool_calls=list_of(call)
         ),
         "tool": struct("", {"content": content, "tool_call_id": STRING}),
     }
@@ -131,14 +121,6 @@ def reshape(request: CheckedRequest, path: Path, value: object) -> Fix | None:
             return fix(
                 "Dropped a block that repeats a call.", "删除了重复调用的内容块。", drop(path[:4])
             )
-        case ("messages", _, "tool_calls", _, "function", "arguments"):
-            return becomes(path, as_text(value) or "{}")
-        case ("messages", _, "reasoning_content" | "tool_call_id"):
-            return becomes(path, as_text(value))
-        case ("messages", index, "tool_calls", n, "id"):
-            return becomes(path, as_text(value) or f"call_{index}_{n}")
-        case ("tools", _, "type") | ("messages", _, "tool_calls", _, "type"):
-            return becomes(path, "function")
     return None
 
 
@@ -166,15 +148,13 @@ def _reasoning_block(request: CheckedRequest, path: Path) -> Fix:
     ),
 )
 def image_input(request: CheckedRequest) -> Iterator[Violation]:
-    for index, message in enumerate(as_list(request.body.get("messages"))):
-        for n, part in enumerate(as_list(as_object(message).get("content"))):
-            if as_object(part).get("type") == "image_url":
-                path = ("messages", index, "content", n)
-                yield Violation(path, dropped(path))
+    for path, part in request.parts:
+        if part.get("type") == "image_url":
+            yield Violation(path, dropped(path))
 
 
-def _assistants(request: CheckedRequest) -> list[tuple[int, Json]]:
-    return [(reply.position, value_at(request.body, reply.path)) for reply in request.replies]
+def _assistants(request: CheckedRequest, start: int = 0) -> list[tuple[Path, Json]]:
+    return [(path, item) for path, item in request.items[start:] if item.get("role") == "assistant"]
 
 
 @rule(
@@ -182,10 +162,9 @@ def _assistants(request: CheckedRequest) -> list[tuple[int, Json]]:
     Text("Leave the field out when there are no calls.", "没有工具调用时，请不要带这个字段。"),
 )
 def tool_calls_empty(request: CheckedRequest) -> Iterator[Violation]:
-    for index, message in _assistants(request):
+    for path, message in _assistants(request):
         if message.get("tool_calls") == []:
-            path = ("messages", index, "tool_calls")
-            yield Violation(path, dropped(path))
+            yield Violation((*path, "tool_calls"), dropped((*path, "tool_calls")))
 
 
 @rule(
@@ -200,12 +179,10 @@ def tool_calls_empty(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def assistant_empty(request: CheckedRequest) -> Iterator[Violation]:
-    for index, message in _assistants(request):
+    for path, message in _assistants(request):
         if message.get("content") is None and not message.get("tool_calls"):
-            edit = put(("messages", index, "content"), "")
-            yield Violation(
-                ("messages", index), fix('Set content to "".', '把 content 设为 ""。', edit)
-            )
+            edit = put((*path, "content"), "")
+            yield Violation(path, fix('Set content to "".', '把 content 设为 ""。', edit))
 
 
 @rule(
@@ -216,16 +193,9 @@ def assistant_empty(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def assistant_blank(request: CheckedRequest) -> Iterator[Violation]:
-    for index, message in _assistants(request):
+    for path, message in _assistants(request):
         if not any(map(message.get, ("content", "tool_calls", "reasoning_content", "partial"))):
-            path = ("messages", index)
             yield Violation(path, dropped(path))
-
-
-def _current_calls(request: CheckedRequest) -> Iterator[tuple[int, Json]]:
-    for index, message in _assistants(request):
-        if index >= request.turn_start and as_list(message.get("tool_calls")):
-            yield index, message
 
 
 @rule(
@@ -241,10 +211,10 @@ def _current_calls(request: CheckedRequest) -> Iterator[tuple[int, Json]]:
     ),
 )
 def signature_missing(request: CheckedRequest) -> Iterator[Violation]:
-    for index, message in _current_calls(request):
-        call, path = message["tool_calls"][0], ("messages", index, "tool_calls", 0)
-        google = as_object(as_object(as_object(call).get("extra_content")).get("google"))
-        if isinstance(call, dict) and not google.get("thought_signature"):
+    for at, _ in _assistants(request, request.turn_start):
+        call = found_at(request.body, path := (*at, "tool_calls", 0))
+        signature = found_at(call, ("extra_content", "google", "thought_signature"))
+        if isinstance(call, dict) and not signature:
             skipped = fix(
                 "Invented a signature that tells Google to skip the check. "
                 "The model loses its earlier reasoning.",
@@ -266,6 +236,6 @@ def signature_missing(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def reasoning_details_missing(request: CheckedRequest) -> Iterator[Violation]:
-    for index, message in _current_calls(request):
-        if not message.get("reasoning_details"):
-            yield Violation(("messages", index))
+    for path, message in _assistants(request, request.turn_start):
+        if as_list(message.get("tool_calls")) and not message.get("reasoning_details"):
+            yield Violation(path)

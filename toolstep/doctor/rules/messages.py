@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from toolstep.core.json import Json, as_list, as_object, as_text, parsed
+from toolstep.core.json import as_list, as_object, as_text
 from toolstep.core.patch import Path, drop, found_at, put, value_at
 from toolstep.core.text import Text
 from toolstep.doctor.misfits import (
     BOOLEAN,
     EFFORT,
+    NAMED,
     NUMBER,
     OBJECT,
     STRING,
@@ -27,6 +28,7 @@ from toolstep.doctor.misfits import (
     unsigned,
 )
 from toolstep.doctor.rule import (
+    OWN_TOOLS,
     CheckedRequest,
     Fix,
     Violation,
@@ -76,11 +78,13 @@ def _request(required: Fields, arguments: Shape, *, closed: bool, **fields: Shap
     message = struct("", {"content": _blocks(blocks, closed=closed)}, **strays)
     roles = dict.fromkeys(("user", "assistant", "system"), message)
     tool = either(
-        lambda value: "type" in as_object(value),
+        # Anthropic takes a null type for none.
+        lambda value: "type" in as_object(value) and (closed or value["type"] is not None),
         struct("", {"type": STRING}),
         struct("MessagesTool", {"name": STRING}, description=STRING),
     )
-    choices = {"auto": anything, "any": anything, "tool": struct("", {"name": STRING})}
+    mode = struct("", {}, disable_parallel_tool_use=BOOLEAN)
+    choices = {"auto": mode, "any": mode, "tool": NAMED, "none": anything}
     return struct(
         "MessagesRequest",
         {
@@ -94,7 +98,7 @@ def _request(required: Fields, arguments: Shape, *, closed: bool, **fields: Shap
         stop_sequences=list_of(STRING),
         stream=BOOLEAN,
         tools=list_of(tool),
-        tool_choice=tagged("MessagesToolChoice", "type", choices | {"none": anything}),
+        tool_choice=tagged("MessagesToolChoice", "type", choices),
         output_config=struct("MessagesOutputConfig", {}, effort=EFFORT),
         metadata=struct("MessagesMetadata", {}, user_id=STRING),
         **fields,
@@ -113,29 +117,13 @@ SHAPES = {
 
 def reshape(request: CheckedRequest, path: Path, value: object) -> Fix | None:
     """The fix for a value that does not fit, where it is particular to this format."""
+    default = request.profile.required.get("max_tokens")
     match path:
-        case ("max_tokens",) if default := request.profile.required.get("max_tokens"):
+        case ("max_tokens",) if default and not as_text(value).isdigit():
             return becomes(path, request.body.get("max_completion_tokens") or default)
-        case ("stop_sequences",) if isinstance(value, str):
-            return becomes(path, [value])
         case ("messages", _, "content", _, "type") if value == "redacted_thinking":
             return forgotten(path[:4])
-        case ("messages", _, "content", _, "input"):
-            arguments = parsed(as_text(value) or "{}")
-            return becomes(path, arguments) if isinstance(arguments, dict) else None
-        case ("messages", _, "content", _, "thinking" | "tool_use_id"):
-            return becomes(path, as_text(value))
-        case ("messages", index, "content", n, "id"):
-            return becomes(path, as_text(value) or f"call_{index}_{n}")
     return None
-
-
-def blocks(request: CheckedRequest) -> list[tuple[Path, Json]]:
-    return [
-        ((*path, "content", n), as_object(block))
-        for path, message in request.items
-        for n, block in enumerate(as_list(message.get("content")))
-    ]
 
 
 def _thinking_type(request: CheckedRequest) -> object:
@@ -151,12 +139,10 @@ def _thinking_type(request: CheckedRequest) -> object:
 )
 def tool_type(request: CheckedRequest) -> Iterator[Violation]:
     for tool in request.tools:
-        path = (*tool.path, "type")
-        kind = as_text(found_at(request.body, path))
-        unknown = request.profile.dialect == "deepseek" and not kind.startswith("web_search")
+        path, kind = (*tool.path, "type"), request.type_of(tool)
+        unknown = request.to_deepseek and not kind.startswith("web_search")
         if kind and (unknown or kind == "function"):
-            own = kind in ("custom", "function")
-            yield Violation(path, dropped(path) if own else None, {"kind": kind})
+            yield Violation(path, dropped(path) if kind in OWN_TOOLS else None, {"kind": kind})
 
 
 @rule(
@@ -168,8 +154,7 @@ def tool_type(request: CheckedRequest) -> Iterator[Violation]:
 )
 def schema_missing(request: CheckedRequest) -> Iterator[Violation]:
     for tool in request.named_tools:
-        own = found_at(request.body, (*tool.path, "type")) in (None, "custom")
-        if own and tool.parameters is None and request.wire.api == "messages":
+        if tool.parameters is None and request.type_of(tool) in OWN_TOOLS:
             path, unread = request.parameters_path(tool), not request.offers_tools
             mend = becomes(path, {"type": "object"})
             yield Violation(path, mend, {"name": tool.name}, tolerated=unread)
@@ -217,7 +202,7 @@ def block_misplaced(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def text_blank(request: CheckedRequest) -> Iterator[Violation]:
-    for path, block in blocks(request):
+    for path, block in request.parts:
         if block.get("type") == "text" and not as_text(block.get("text")).strip():
             yield Violation(path, dropped(path), tolerated=bool(block.get("text")))
 
@@ -230,34 +215,12 @@ def text_blank(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def content_empty(request: CheckedRequest) -> Iterator[Violation]:
-    deepseek = request.profile.dialect == "deepseek"
     for path, message in request.items:
         role, content = message.get("role"), message.get("content")
         prefill = role == "assistant" and path == request.items[-1][0]
-        if role != "system" and (
-            content == [] if deepseek else content in ([], "") and not prefill
-        ):
-            yield Violation(path, dropped(path), inner=("content",))
-
-
-@rule(
-    Text(
-        "Text follows a tool_use block in the same message.",
-        "同一条消息中，tool_use 块后面还有文本。",
-    ),
-    Text("Put the assistant's text before its calls.", "请把 assistant 的文本放在调用之前。"),
-)
-def text_after_call(request: CheckedRequest) -> Iterator[Violation]:
-    firsts = {reply.path: reply for reply in request.replies if reply.calls}
-    for path, block in blocks(request):
-        reply = firsts.get(path[:2])
-        if (
-            reply
-            and path > reply.call_paths[0]
-            and block.get("type") in ("text", "image", "document")
-        ):
-            facts = {"ids": ", ".join(call.id for call in reply.calls)}
-            yield Violation(path, moved(request, path, reply.call_paths[0]), facts)
+        empty = content == [] if request.to_deepseek else content in ([], "") and not prefill
+        if empty and role != "system":
+            yield Violation((*path, "content"), dropped(path))
 
 
 @rule(
@@ -275,13 +238,12 @@ def results_split(request: CheckedRequest) -> Iterator[Violation]:
         results = [result for result in group.following if len(result.path) > 2]
         first = [result for result in results if result.position == results[0].position]
         if later := results[len(first) :]:
+            blocks = [value_at(request.body, result.path) for result in later]
             gathered = fix(
                 "Moved the results into one message.",
                 "把工具结果移到了同一条消息中。",
                 *(drop(result.path) for result in later),
-                *request.wire.put_results(
-                    first[-1], [value_at(request.body, r.path) for r in later]
-                ),
+                *request.wire.put_results(first[-1], blocks),
             )
             facts = {"index": group.reply.position, "ids": ", ".join(r.call_id for r in later)}
             yield Violation(later[0].path, gathered, facts)
@@ -296,7 +258,7 @@ _SIGNED = Text(
 
 @rule(Text("A thinking block has no signature.", "thinking 块缺少 signature。"), _SIGNED)
 def thinking_unsigned(request: CheckedRequest) -> Iterator[Violation]:
-    for path, block in blocks(request):
+    for path, block in request.parts:
         if block.get("type") == "thinking" and not block.get("signature"):
             yield Violation(path, forgotten(path))
 
@@ -340,12 +302,8 @@ def thinking_type(request: CheckedRequest) -> Iterator[Violation]:
         model, kind not in ("disabled", "between_tools")
     )
     if "thinking" in switch and kind not in (None, switch["thinking"]["type"]):
-        yield Violation(
-            ("thinking",),
-            becomes(("thinking",), switch["thinking"]),
-            {"kind": kind},
-            inner=("type",),
-        )
+        mend = becomes(("thinking",), switch["thinking"])
+        yield Violation(("thinking", "type"), mend, {"kind": kind})
 
 
 @rule(

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from toolstep.core.patch import Path, drop, found_at, put, value_at
 from toolstep.core.text import Text
 from toolstep.core.wire import ToolView
-from toolstep.doctor.rule import CheckedRequest, Violation, fix, rule
+from toolstep.doctor.rule import CheckedRequest, Violation, fix, renamed, rule
 
 _FORBIDDEN = re.compile("[^a-zA-Z0-9_-]+")
 
 
-def _renamed(request: CheckedRequest, is_faulty: Callable[[str], object]) -> Iterator[Violation]:
-    """Each tool with a faulty name, fixed by a legal one wherever the request uses the old."""
+def _faulty(request: CheckedRequest, is_faulty: Callable[[str], object]) -> Iterator[Violation]:
+    """Report each faulty name. The fix renames the tool, its past calls and `tool_choice`."""
     faulty = [tool for tool in request.named_tools if is_faulty(tool.name)]
     if not faulty:
         return
@@ -29,13 +29,12 @@ def _renamed(request: CheckedRequest, is_faulty: Callable[[str], object]) -> Ite
         if not new or new in taken:
             new = f"{new[: limit - 10] or 'tool'}_{index}"
         taken.add(new)
-        renamed = fix(
+        mend = fix(
             f"Renamed the tool to {new}. Rename it in your code too.",
             f"把工具改名为 {new}，请同步修改代码。",
             *(put(place, new) for place in [path, *uses.pop(tool.name, [])]),
         )
-        facts = {"index": index, "limit": limit, "length": len(tool.name.encode())}
-        yield Violation(path, renamed, facts)
+        yield Violation(path, mend, {"limit": limit, "length": len(tool.name.encode())})
 
 
 @rule(
@@ -43,7 +42,7 @@ def _renamed(request: CheckedRequest, is_faulty: Callable[[str], object]) -> Ite
     Text("Give it a name that says what it does.", "请给它起一个能说明用途的名字。"),
 )
 def tool_name_empty(request: CheckedRequest) -> Iterator[Violation]:
-    return _renamed(request, lambda name: not name)
+    return _faulty(request, lambda name: not name)
 
 
 _SHORTEN = Text(
@@ -58,7 +57,7 @@ _SHORTEN = Text(
 )
 def tool_name_long(request: CheckedRequest) -> Iterator[Violation]:
     limit = request.profile.longest_tool_name
-    return _renamed(request, lambda name: len(name.encode()) > limit)
+    return _faulty(request, lambda name: len(name.encode()) > limit)
 
 
 @rule(
@@ -85,7 +84,7 @@ def tool_name_unportable(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def tool_name_pattern(request: CheckedRequest) -> Iterator[Violation]:
-    return _renamed(request, _FORBIDDEN.search)
+    return _faulty(request, _FORBIDDEN.search)
 
 
 @rule(
@@ -105,7 +104,7 @@ def tool_name_duplicate(request: CheckedRequest) -> Iterator[Violation]:
             mend = fix("Dropped the copy.", "删除了重复的工具。", drop(path[:2]))
         else:
             new = f"{tool.name[: request.profile.longest_tool_name - 10]}_{path[1]}"
-            mend = fix(f"Renamed it to {new}.", f"改名为 {new}。", put(path, new))
+            mend = renamed(new, put(path, new))
         yield Violation(path, mend, tolerated=not request.offers_tools)
 
 
@@ -126,5 +125,4 @@ def call_name_pattern(request: CheckedRequest) -> Iterator[Violation]:
         faulty = call.name not in offered and (not call.name or _FORBIDDEN.search(call.name))
         if faulty and isinstance(found_at(request.body, path), str):
             new = _FORBIDDEN.sub("_", call.name) or "unknown"
-            renamed = fix(f"Renamed it to {new}.", f"改名为 {new}。", put(path, new))
-            yield Violation(path, renamed, {"index": place[1], "call": place[-1]})
+            yield Violation(path, renamed(new, put(path, new)))

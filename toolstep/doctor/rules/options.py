@@ -35,13 +35,12 @@ def to_auto(request: CheckedRequest) -> Fix:
     ),
 )
 def choice_unknown_tool(request: CheckedRequest) -> Iterator[Violation]:
-    chosen = request.view.chosen
-    if (
-        chosen is not None
-        and request.named_tools
-        and all(chosen != tool.name for tool in request.tools)
-    ):
-        yield Violation(_CHOICE, to_auto(request), {"name": chosen})
+    chosen, tools = request.view.chosen, request.view.tools
+    if chosen is not None and request.named_tools and chosen not in [t.name for t in tools]:
+        # At OpenAI, an MCP server or a namespace holds tools of its own.
+        nested = any(request.type_of(tool) in ("mcp", "namespace") for tool in tools)
+        if request.to_deepseek or not nested:
+            yield Violation(_CHOICE, to_auto(request), {"name": chosen})
 
 
 @rule(
@@ -56,11 +55,8 @@ def choice_unknown_tool(request: CheckedRequest) -> Iterator[Violation]:
 def forced_choice_thinking(request: CheckedRequest) -> Iterator[Violation]:
     forced = ("named",) if "required-ignored" in request.profile.rules else ("required", "named")
     if request.named_tools and request.view.choice in forced and request.thinks:
-        yield Violation(
-            _CHOICE,
-            to_auto(request),
-            {"choice": "specified" if request.view.chosen else "required"},
-        )
+        facts = {"choice": "specified" if request.view.chosen else "required"}
+        yield Violation(_CHOICE, to_auto(request), facts)
 
 
 @rule(
@@ -68,7 +64,7 @@ def forced_choice_thinking(request: CheckedRequest) -> Iterator[Violation]:
     Text("Send tool_choice only together with tools.", "请只在带有 tools 时发送 tool_choice。"),
 )
 def choice_without_tools(request: CheckedRequest) -> Iterator[Violation]:
-    if request.body.get("tool_choice") is not None and not request.tools:
+    if request.body.get("tool_choice") is not None and not request.view.tools:
         yield Violation(_CHOICE, without("tool_choice"))
 
 
@@ -80,7 +76,7 @@ def choice_without_tools(request: CheckedRequest) -> Iterator[Violation]:
     Text("Send it only together with tools.", "请只在带有 tools 时发送它。"),
 )
 def parallel_without_tools(request: CheckedRequest) -> Iterator[Violation]:
-    if request.body.get("parallel_tool_calls") is not None and not request.tools:
+    if request.body.get("parallel_tool_calls") is not None and not request.view.tools:
         yield Violation(("parallel_tool_calls",), without("parallel_tool_calls"))
 
 
@@ -92,8 +88,8 @@ def parallel_without_tools(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def too_many_tools(request: CheckedRequest) -> Iterator[Violation]:
-    if len(request.tools) > 128:
-        yield Violation(("tools",), None, {"count": len(request.tools)})
+    if len(request.view.tools) > 128:
+        yield Violation(("tools",), None, {"count": len(request.view.tools)})
 
 
 _ASK_INSTEAD = Text(
@@ -169,7 +165,7 @@ def thinking_always_on(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def tools_while_thinking(request: CheckedRequest) -> Iterator[Violation]:
-    if request.tools and request.thinks:
+    if request.view.tools and request.thinks:
         edits = [put((field,), value) for field, value in request.profile.thinking_off.items()]
         off = fix("Turned thinking off.", "关闭了思考模式。", *edits)
         possible = not request.profile.always_thinks(request.model)
@@ -205,12 +201,8 @@ def json_schema_format(request: CheckedRequest) -> Iterator[Violation]:
     Text("Ask for JSON in a message, with an example.", "请在消息中要求输出 JSON，并给出示例。"),
 )
 def json_word_missing(request: CheckedRequest) -> Iterator[Violation]:
-    texts = (message.text.lower() for message in request.view.messages)
-    if (
-        _format_is(request, "json_object")
-        and request.view.messages
-        and not any("json" in t for t in texts)
-    ):
+    messages = request.view.messages if _format_is(request, "json_object") else []
+    if messages and not any("json" in message.text.lower() for message in messages):
         asked = fix(
             "Invented a system message that asks for JSON.",
             "虚构了一条要求输出 JSON 的 system 消息。",

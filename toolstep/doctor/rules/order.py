@@ -2,16 +2,19 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from toolstep.core.json import loads
 from toolstep.core.patch import Path, drop, found_at, put, value_at
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import MessageView
 from toolstep.doctor.pairing import CallGroup
-from toolstep.doctor.rule import CheckedRequest, Violation, dropped, fix, rule
+from toolstep.doctor.rule import CheckedRequest, Violation, aside, dropped, fix, moved, rule
 
 NO_RESULT = "Error: this call was not run, so it has no result."
+
+_BEFORE_CALLS = ("text", "image", "document", "message", "reasoning", "web_search_call")
+"""The types of block and of item that DeepSeek takes only before a reply's first call."""
 
 
 def _about(ids: list[str]) -> dict[str, str]:
@@ -25,7 +28,19 @@ def _end(group: CallGroup) -> float:
 
 def _answers_unseen_call(request: CheckedRequest) -> bool:
     """Whether a result may be for a call that the provider has stored. DeepSeek stores none."""
-    return request.view.continues and request.profile.dialect != "deepseek"
+    return request.view.continues and not request.to_deepseek
+
+
+def _new_id(
+    request: CheckedRequest, call: Path, old: str, results: Iterable[MessageView]
+) -> Violation:
+    """Report a call's id. The fix puts a new one in the call and in those results that have it."""
+    keys, position = request.wire.keys, "_".join(str(key) for key in call if isinstance(key, int))
+    new = f"{re.sub('[^a-zA-Z0-9_-]', '_', old)[:40] or 'call'}_{position}"
+    path = (*call, *keys.call_id)
+    edits = [put((*each.path, *keys.result_id), new) for each in results if each.call_id == old]
+    mend = fix(f"Invented the id {new}.", f"虚构了新的 id：{new}。", put(path, new), *edits)
+    return Violation(path, mend, {"id": old})
 
 
 @rule(
@@ -45,36 +60,18 @@ def messages_empty(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def call_id_duplicate(request: CheckedRequest) -> Iterator[Violation]:
-    keys = request.wire.keys
     for group in request.pairing.groups:
         if len(set(group.ids)) == len(group.ids):
             continue
-        results: dict[str, deque[MessageView]] = defaultdict(deque)
+        spare: dict[str, deque[MessageView]] = defaultdict(deque)
         for result in group.repeated:
-            results[result.call_id].append(result)
+            spare[result.call_id].append(result)
         seen = set()
-        for n, (call_id, call) in enumerate(zip(group.ids, group.reply.call_paths, strict=True)):
+        for call, call_id in group.calls:
             if call_id in seen:
-                path, new = (*call, *keys.call_id), f"{call_id}_{n}"
-                edits = [put(path, new)]
-                if results[call_id]:
-                    edits.append(put((*results[call_id].popleft().path, *keys.result_id), new))
-                renamed = fix(f"Invented the id {new}.", f"虚构了新的 id：{new}。", *edits)
-                yield Violation(path, renamed, {"id": call_id, "index": group.reply.position})
+                results = [spare[call_id].popleft()] if spare[call_id] else []
+                yield _new_id(request, call, call_id, results)
             seen.add(call_id)
-
-
-def _renamed(request: CheckedRequest, group: CallGroup, call: Path, old: str) -> Violation:
-    """A call whose id is at fault, fixed by a new one in the call and in its results."""
-    keys, tail = request.wire.keys, "_".join(str(key) for key in call if isinstance(key, int))
-    path, new = (
-        (*call, *keys.call_id),
-        f"{re.sub('[^a-zA-Z0-9_-]', '_', old)[:40] or 'call'}_{tail}",
-    )
-    results = (result for result in group.following + group.displaced if result.call_id == old)
-    edits = (put(place, new) for place in [path, *((*r.path, *keys.result_id) for r in results)])
-    renamed = fix(f"Invented the id {new}.", f"虚构了新的 id：{new}。", *edits)
-    return Violation(path, renamed, {"id": old})
 
 
 @rule(
@@ -90,9 +87,9 @@ def _renamed(request: CheckedRequest, group: CallGroup, call: Path, old: str) ->
 def call_id_reused(request: CheckedRequest) -> Iterator[Violation]:
     seen: set[str] = set()
     for group in request.pairing.groups:
-        for call_id, call in zip(group.ids, group.reply.call_paths, strict=True):
+        for call, call_id in group.calls:
             if call_id in seen:
-                yield _renamed(request, group, call, call_id)
+                yield _new_id(request, call, call_id, group.following + group.displaced)
         seen.update(group.ids)
 
 
@@ -110,9 +107,9 @@ def call_id_reused(request: CheckedRequest) -> Iterator[Violation]:
 )
 def call_id_invalid(request: CheckedRequest) -> Iterator[Violation]:
     for group in request.pairing.groups:
-        for call_id, call in zip(group.ids, group.reply.call_paths, strict=True):
+        for call, call_id in group.calls:
             if not re.fullmatch(request.profile.call_id_pattern, call_id, re.DOTALL):
-                yield _renamed(request, group, call, call_id)
+                yield _new_id(request, call, call_id, group.following + group.displaced)
 
 
 @rule(
@@ -128,8 +125,23 @@ def call_id_invalid(request: CheckedRequest) -> Iterator[Violation]:
 def call_id_long(request: CheckedRequest) -> Iterator[Violation]:
     for place, call in request.calls():
         if len(call.id) > 40:
-            path = (*place, *request.wire.keys.call_id)
-            yield Violation(path, None, {"index": place[1], "call": place[-1]})
+            yield Violation((*place, *request.wire.keys.call_id))
+
+
+@rule(
+    Text("A reply goes on after its first tool call.", "回复在第一个工具调用之后还有其他内容。"),
+    Text(
+        "Send a reply in this order: reasoning, text, all its calls, and then all their results.",
+        "请按这个顺序发送一条回复：思考内容、文本、全部调用，然后是全部结果。",
+    ),
+)
+def text_after_call(request: CheckedRequest) -> Iterator[Violation]:
+    callers = {path: reply for reply in request.replies if reply.calls for path in reply.paths}
+    for path, piece in request.parts if request.wire.api == "messages" else request.items:
+        reply, kind = callers.get(path[:2]), "message" if "role" in piece else piece.get("type")
+        if reply and path > reply.call_paths[0] and kind in _BEFORE_CALLS:
+            facts = _about([call.id for call in reply.calls])
+            yield Violation(path, moved(request, path, reply.call_paths[0]), facts)
 
 
 @rule(
@@ -150,14 +162,14 @@ def result_displaced(request: CheckedRequest) -> Iterator[Violation]:
     for group in request.pairing.groups:
         if group.displaced and group.interloper:
             results = [value_at(request.body, result.path) for result in group.displaced]
-            moved = fix(
+            mend = fix(
                 "Moved the later results up to their calls.",
                 "把后面的工具结果移到了对应的调用之后。",
                 *(drop(result.path) for result in group.displaced),
                 *request.wire.put_results(group.last, results),
             )
             facts = _about([result.call_id for result in group.displaced])
-            yield Violation(group.interloper.path, moved, facts, noticed_at=_end(group))
+            yield Violation(group.interloper.path, mend, facts, noticed_at=_end(group))
 
 
 @rule(
@@ -172,8 +184,7 @@ def result_duplicate(request: CheckedRequest) -> Iterator[Violation]:
         if len(set(group.ids)) < len(group.ids):
             continue  # Results that share an id because their calls do are the calls' fault.
         for result in group.repeated:
-            facts = {"id": result.call_id, "index": result.position}
-            yield Violation(result.path, dropped(result.path), facts)
+            yield Violation(result.path, dropped(result.path), {"id": result.call_id})
 
 
 @rule(
@@ -234,11 +245,10 @@ def call_unanswered(request: CheckedRequest) -> Iterator[Violation]:
                 "虚构了一条工具结果，说明该调用未执行。",
                 *wire.put_results(group.last, results),
             )
-            facts, reply = _about(list(group.waiting)), group.reply
-            detail = Text(f"({facts['ids']})", f"（{facts['ids']}）")
+            facts = _about(list(group.waiting))
             # Where calls are items of their own, the first unanswered one is the place.
-            call = reply.call_paths[group.ids.index(facts["id"])]
-            yield Violation(call[:2], invented, facts, detail, noticed_at=_end(group))
+            call = group.reply.call_paths[group.ids.index(facts["id"])]
+            yield Violation(call[:2], invented, facts, aside(facts["ids"]), noticed_at=_end(group))
 
 
 @rule(
@@ -287,6 +297,5 @@ def arguments_not_json(request: CheckedRequest) -> Iterator[Violation]:
             try:
                 loads(call.arguments)
             except ToolstepError:
-                yield Violation(
-                    path, fix("Dropped the arguments.", "清空了参数。", put(path, "{}"))
-                )
+                emptied = fix("Dropped the arguments.", "清空了参数。", put(path, "{}"))
+                yield Violation(path, emptied)

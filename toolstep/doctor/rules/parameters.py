@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from toolstep.core.json import Json, as_list, as_object, dumps
+from toolstep.core.json import Json, as_list, as_object, as_text, parsed
 from toolstep.core.patch import Path, drop, put, value_at
 from toolstep.core.text import Text
-from toolstep.doctor.rule import CheckedRequest, Fix, Violation, fix, rule
+from toolstep.doctor.rule import CheckedRequest, Fix, Violation, aside, becomes, fix, rule
 from toolstep.doctor.schemas import flaws, subschemas
 
 _JSON_TYPES = {
@@ -16,7 +16,7 @@ _JSON_TYPES = {
     "list": "array",
     "dict": "object",
 }
-_JSON_TYPES |= {name: name for name in _JSON_TYPES.values()}
+_JSON_TYPES |= {name: name for name in (*_JSON_TYPES.values(), "null")}
 
 
 def nodes(request: CheckedRequest, *, strict_only: bool = False) -> Iterator[tuple[Path, Json]]:
@@ -28,7 +28,7 @@ def nodes(request: CheckedRequest, *, strict_only: bool = False) -> Iterator[tup
 
 def facts_at(request: CheckedRequest, path: Path) -> Json:
     """The ways in which providers name a place in a schema."""
-    tool = request.tools[int(path[1])]
+    tool = request.view.tools[int(path[1])]
     inner = tuple(map(str, path[len(tool.path) + 1 :]))
     return {"name": tool.name, "context": inner, "dotted": ".".join(inner) or "root"}
 
@@ -52,45 +52,36 @@ def schema_invalid(request: CheckedRequest) -> Iterator[Violation]:
             continue
         for flaw in flaws(tool.parameters):
             path = request.parameters_path(tool) + flaw.path
-            facts = {"name": tool.name, "problem": flaw.problem}
-            detail = Text(f"({flaw.problem[:200]})", f"（{flaw.problem[:200]}）")
-            yield Violation(
-                path,
-                _mended(request, path, flaw.path),
-                facts,
-                detail,
-                tolerated=not request.offers_tools,
-            )
+            mend = _mended(path, flaw.path, value_at(request.body, path))
+            facts, unread = {"name": tool.name, "problem": flaw.problem}, not request.offers_tools
+            yield Violation(path, mend, facts, aside(flaw.problem), tolerated=unread)
 
 
-def _mended(request: CheckedRequest, path: Path, inner: Path) -> Fix:
-    value = value_at(request.body, path)
-    meant = _JSON_TYPES.get(value.lower()) if isinstance(value, str) else None
-    new: object
+def _mended(path: Path, inner: Path, value: object) -> Fix:
+    """Correct a keyword where its meaning is plain, or else drop it. `inner` ends `path`."""
+    types = [_JSON_TYPES.get(as_text(each).lower()) for each in as_list(value) or [value]]
     match inner:
+        case () if isinstance(value, str) and isinstance(decoded := parsed(value), dict):
+            return becomes(path, decoded)
         case () if isinstance(value, dict) and value.get("type") in (None, ["object"]):
-            return fix(
-                "Set type to object.", "把 type 设为 object。", put((*path, "type"), "object")
-            )
+            edit = put((*path, "type"), "object")
+            return fix("Set type to object.", "把 type 设为 object。", edit)
         case () if isinstance(value, dict):
+            wrapped = {"type": "object", "properties": {"value": value}, "required": ["value"]}
             return fix(
                 "Wrapped the schema in an object, under an invented parameter named value.",
                 "把 schema 包进了一个对象，并虚构了参数名 value。",
-                put(
-                    path, {"type": "object", "properties": {"value": value}, "required": ["value"]}
-                ),
+                put(path, wrapped),
             )
-        case (*_, "properties", _):
-            new = {"type": meant} if meant else {}
-        case (*_, "type") if meant:
-            new = meant
+        case (*_, "properties", _) | (*_, "items"):
+            return becomes(path, {"type": types[0]} if isinstance(value, str) and types[0] else {})
+        case (*_, "type") if all(types):
+            return becomes(path, list(dict.fromkeys(types)) if types[1:] else types[0])
         case (*_, "required") if isinstance(value, str):
-            new = [value]
-        case (*_, "required") if as_list(value):
-            new = list(dict.fromkeys(name for name in value if isinstance(name, str)))
-        case _:
-            return fix("Dropped it from the schema.", "从 schema 中删除了该项。", drop(path))
-    return fix(f"Set it to {dumps(new)}.", f"改为 {dumps(new)}。", put(path, new))
+            return becomes(path, [value])
+        case (*_, "required") if names := as_list(value):
+            return becomes(path, list(dict.fromkeys(n for n in names if isinstance(n, str))))
+    return fix("Dropped it from the schema.", "从 schema 中删除了该项。", drop(path))
 
 
 @rule(
@@ -121,13 +112,9 @@ def type_beside_anyof(request: CheckedRequest) -> Iterator[Violation]:
                 for n, branch in enumerate(branches)
                 if isinstance(branch, dict) and "type" not in branch
             )
-            moved = fix(
-                "Moved type into the branches.",
-                "把 type 移入了各分支。",
-                drop((*path, "type")),
-                *edits,
-            )
-            yield Violation(path, moved, facts_at(request, path))
+            gone = drop((*path, "type"))
+            mend = fix("Moved type into the branches.", "把 type 移入了各分支。", gone, *edits)
+            yield Violation(path, mend, facts_at(request, path))
 
 
 @rule(
@@ -151,6 +138,5 @@ def union_at_top(request: CheckedRequest) -> Iterator[Violation]:
                 drop(path),
             )
             # Where the branches hold the only parameters, dropping them would empty the tool.
-            yield Violation(
-                path, dropped if schema.get("properties") else None, facts_at(request, path)
-            )
+            mend = dropped if schema.get("properties") else None
+            yield Violation(path, mend, facts_at(request, path))

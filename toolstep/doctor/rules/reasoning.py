@@ -33,13 +33,14 @@ def _restored(request: CheckedRequest, reply: MessageView) -> Fix:
     )
 
 
-def _excused(request: CheckedRequest, call_id: str) -> bool:
-    """DeepSeek marks the ids of calls made without thought, and may remember the others."""
-    return call_id[8:11] == "ET_" or call_id[6:8] == "ET" or request.restorable(call_id)
-
-
-def _said(request: CheckedRequest, reply: MessageView) -> bool:
-    """Whether a reply without calls counts: it holds a message, and the request has tools."""
+def _needs_reasoning(request: CheckedRequest, reply: MessageView) -> bool:
+    if not request.to_deepseek:
+        return bool(reply.calls)
+    if reply.calls:
+        # DeepSeek marks the ids of calls made without thought, and may remember the others.
+        ids = (call.id for call in reply.calls)
+        return not any(i[8:11] == "ET_" or i[6:8] == "ET" or request.restorable(i) for i in ids)
+    # A plain message needs it too, if the request has tools.
     items = (as_object(value_at(request.body, path)) for path in reply.paths)
     return bool(request.named_tools) and any("role" in item for item in items)
 
@@ -74,16 +75,13 @@ def _said(request: CheckedRequest, reply: MessageView) -> bool:
     ),
 )
 def reasoning_missing(request: CheckedRequest) -> Iterator[Violation]:
-    deepseek = request.profile.dialect == "deepseek"
     for reply in request.replies if request.thinks else ():
-        if reply.reasoning_in_place or not (reply.calls or (deepseek and _said(request, reply))):
+        if reply.reasoning_in_place or not _needs_reasoning(request, reply):
             continue
-        if deepseek and any(_excused(request, call.id) for call in reply.calls):
-            continue
-        inner = ("content",) if request.wire.api == "messages" else ()
+        path = (*reply.path, "content") if request.wire.api == "messages" else reply.path
         earlier = reply.position < request.turn_start
         detail = _EARLIER_TURN if earlier else None
-        yield Violation(reply.path, _restored(request, reply), {}, detail, earlier, inner=inner)
+        yield Violation(path, _restored(request, reply), {}, detail, tolerated=earlier)
 
 
 @rule(

@@ -10,6 +10,8 @@ from toolstep.core.wire import MessageView
 from toolstep.doctor.misfits import (
     BOOLEAN,
     EFFORT,
+    FUNCTION,
+    NAMED,
     NUMBER,
     STRING,
     TEXT_PART,
@@ -38,8 +40,6 @@ from toolstep.doctor.rule import (
 )
 
 _INPUT_PARTS = {"input_text": TEXT_PART, "input_image": anything, "input_file": anything}
-_NAMED = struct("", {"name": STRING})
-_FUNCTION = struct("", {"name": STRING}, description=STRING, strict=BOOLEAN)
 _ID_PREFIXES = {
     "function_call": "fc",
     "function_call_output": "fc",
@@ -66,14 +66,16 @@ def _input(said: Fields, heard: Fields, strays: Fields, **items: Shape) -> Shape
     }
     message = tagged("ResponsesInputMessage", "role", roles)
     call = struct("", {"arguments": STRING, "call_id": STRING, "name": STRING}, **strays)
-    variants = {"message": message, "function_call": call, **items}
+    custom = struct("", {"input": STRING, "call_id": STRING, "name": STRING})
+    variants = {"message": message, "function_call": call, "custom_tool_call": custom, **items}
+    variants["custom_tool_call_output"] = items["function_call_output"]
     typed = tagged("ResponsesInputItem", "type", variants, closed=False)
     item = either(lambda value: "type" in as_object(value), typed, message)
     return string_or(list_of(item), "input should be a string or a list of input items")
 
 
-def _request(choices: Shape, **fields: Shape) -> Shape:
-    tool = tagged("ResponsesTool", "type", {"function": _FUNCTION, "custom": _NAMED}, closed=False)
+def _request(required: Fields, choices: Shape, **fields: Shape) -> Shape:
+    tool = tagged("ResponsesTool", "type", {"function": FUNCTION, "custom": NAMED}, closed=False)
     modes = either(
         lambda value: value in ("none", "auto", "required"),
         anything,
@@ -84,9 +86,10 @@ def _request(choices: Shape, **fields: Shape) -> Shape:
         "json_object": anything,
         "json_schema": struct("", {"name": STRING, "schema": anything}),
     }
+    text_format, verbosity = tagged("TextFormat", "type", formats), one_of("low", "medium", "high")
     return struct(
         "ResponsesRequest",
-        {"model": STRING},
+        required,
         instructions=STRING,
         max_output_tokens=unsigned(32),
         reasoning=struct(
@@ -99,7 +102,7 @@ def _request(choices: Shape, **fields: Shape) -> Shape:
         temperature=NUMBER,
         top_p=NUMBER,
         top_logprobs=unsigned(8),
-        text=struct("ResponsesTextConfig", {}, format=tagged("TextFormat", "type", formats)),
+        text=struct("ResponsesTextConfig", {}, format=text_format, verbosity=verbosity),
         tools=list_of(tool),
         tool_choice=either(lambda value: isinstance(value, dict), choices, modes),
         **fields,
@@ -108,9 +111,10 @@ def _request(choices: Shape, **fields: Shape) -> Shape:
 
 _OUTPUT = {"output": _parts("output", _INPUT_PARTS)}
 _ANY_PARTS = _INPUT_PARTS | {"output_text": TEXT_PART}
-_CHOICES = {"function": _NAMED, "custom": _NAMED, "web_search": anything}
+_CHOICES = {"function": NAMED, "custom": NAMED, "web_search": anything}
 SHAPES = {
     "deepseek": _request(
+        {"model": STRING},
         tagged("ResponsesToolChoice", "type", _CHOICES),
         input=_input(
             _ANY_PARTS,
@@ -121,6 +125,7 @@ SHAPES = {
         ),
     ),
     "original": _request(
+        {},  # A stored `prompt` can name the model.
         tagged("ResponsesToolChoice", "type", _CHOICES, closed=False),
         input=_input(
             {"output_text": TEXT_PART, "refusal": anything},
@@ -129,6 +134,7 @@ SHAPES = {
             function_call_output=struct("", _OUTPUT | {"call_id": STRING}),
             reasoning=struct("", {"summary": list_of(TEXT_PART)}),
         ),
+        model=STRING,
     ),
 }
 
@@ -139,12 +145,8 @@ def reshape(request: CheckedRequest, path: Path, value: object) -> Fix | None:
     match path:
         case ("input",) if isinstance(value, dict):
             return becomes(path, [value])
-        case ("input", _, "arguments"):
-            return becomes(path, as_text(value) or "{}")
-        case ("input", index, "call_id"):
-            return becomes(path, as_text(value) or as_text(item.get("id")) or f"call_{index}")
-        case ("input", _, "summary") if value is None:
-            return becomes(path, [])
+        case ("input", index, "call_id") if value is None:
+            return becomes(path, as_text(item.get("id")) or f"call_{index}")
         case ("input", _, "content") if item.get("type") == "reasoning":
             return becomes(path, [{"type": "reasoning_text", "text": as_text(value)}])
         case ("input", _, "content", _, "type") if value == "image_url":
@@ -152,8 +154,6 @@ def reshape(request: CheckedRequest, path: Path, value: object) -> Fix | None:
             fields = dict(image) if isinstance(image, dict) else {"url": image}
             url = fields.pop("url", None)
             return becomes(path[:-1], {"type": "input_image", "image_url": url} | fields)
-        case ("tools", _, "type"):
-            return becomes(path, "function")
     return None
 
 
@@ -179,7 +179,7 @@ def history_unseen(request: CheckedRequest) -> Iterator[Violation]:
     if request.view.continues:
         field = next(filter(request.body.get, ("previous_response_id", "conversation")), "input")
         ignored = Text("DeepSeek stores none, and ignores this.", "DeepSeek 不保存历史，会忽略它。")
-        yield Violation((field,), detail=ignored if request.profile.dialect == "deepseek" else None)
+        yield Violation((field,), detail=ignored if request.to_deepseek else None)
 
 
 @rule(
@@ -201,30 +201,8 @@ def input_missing(request: CheckedRequest) -> Iterator[Violation]:
 )
 def custom_tool(request: CheckedRequest) -> Iterator[Violation]:
     for tool in request.named_tools:
-        if found_at(request.body, (*tool.path, "type")) == "custom" and tool.name != "apply_patch":
+        if request.type_of(tool) == "custom" and tool.name != "apply_patch":
             yield Violation((*tool.path, "type"), None, {"name": tool.name})
-
-
-@rule(
-    Text(
-        "A message or a reasoning item stands between a call and its output.",
-        "工具调用和它的输出之间夹了消息或 reasoning 条目。",
-    ),
-    Text(
-        "Send a reply in this order: reasoning, text, all its calls, and then all their outputs.",
-        "请按这个顺序发送一条回复：reasoning、文本、全部调用，然后是全部输出。",
-    ),
-)
-def item_between_calls(request: CheckedRequest) -> Iterator[Violation]:
-    for reply in (reply for reply in request.replies if reply.calls):
-        first = reply.call_paths[0]
-        for path, item in _items(request, reply):
-            if path > first and item.get("type", "message") in (
-                "message",
-                "reasoning",
-                "web_search_call",
-            ):
-                yield Violation(path, moved(request, path, first), {"id": reply.calls[0].id})
 
 
 @rule(
@@ -256,7 +234,7 @@ def reasoning_late(request: CheckedRequest) -> Iterator[Violation]:
 def reasoning_unsigned(request: CheckedRequest) -> Iterator[Violation]:
     for path, item in _reasoning(request):
         if item.get("content"):
-            yield Violation(path, forgotten(path), inner=("content",))
+            yield Violation((*path, "content"), forgotten(path))
 
 
 @rule(

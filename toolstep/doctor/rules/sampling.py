@@ -6,7 +6,7 @@ from math import inf, ulp
 from toolstep.core.json import as_list
 from toolstep.core.patch import put
 from toolstep.core.text import Text
-from toolstep.doctor.rule import CheckedRequest, Violation, fix, rule, without
+from toolstep.doctor.rule import CheckedRequest, Violation, becomes, fix, rule, without
 
 _Ranges = dict[str, tuple[float, float, str]]
 _PENALTIES: _Ranges = dict.fromkeys(("presence_penalty", "frequency_penalty"), (-2, 2, "[-2, 2]"))
@@ -31,8 +31,7 @@ def value_out_of_range(request: CheckedRequest) -> Iterator[Violation]:
     for field, (low, high, shown) in _RANGES[request.wire.api].items():
         value = request.body.get(field)
         if isinstance(value, int | float) and not low <= value <= high:
-            capped = fix(f"Set it to {high}.", f"改为 {high}。", put((field,), high))
-            mend = capped if value > high else without(field)
+            mend = becomes((field,), high) if value > high else without(field)
             yield Violation((field,), mend, {"field": field.replace("_output", ""), "range": shown})
 
 

@@ -1,25 +1,13 @@
-"""Rules on the JSON shape of a request, and on pieces that were written for another format."""
+"""The rule on a request's JSON shape, and the repair of a value that does not fit it."""
 
-import re
 from collections.abc import Iterator
-from typing import Any
 
-from toolstep.core.json import Json, as_list, as_object, as_text, dumps, parsed
-from toolstep.core.patch import Path, drop, found_at, put
+from toolstep.core.json import as_object, as_text, parsed
+from toolstep.core.patch import Path, drop, found_at
 from toolstep.core.text import Text
-from toolstep.core.wire import CHOICE_MODES, WIRES, ToolView, WireFormat
+from toolstep.core.wire import CHOICE_MODES, WIRES
 from toolstep.doctor.misfits import UNKNOWN_FIELD, Misfit
-from toolstep.doctor.rule import (
-    CheckedRequest,
-    Fix,
-    Violation,
-    becomes,
-    dropped,
-    fix,
-    replaced,
-    rule,
-    without,
-)
+from toolstep.doctor.rule import CheckedRequest, Fix, Violation, aside, becomes, fix, rule, without
 from toolstep.doctor.rules import chat, messages, responses
 
 _SHAPES = {"chat": chat.SHAPES, "responses": responses.SHAPES, "messages": messages.SHAPES}
@@ -42,37 +30,15 @@ _SYNONYMS: dict[str, dict[str, object]] = {
     },
 }
 _CHOICES = {"any": "required", "true": "required", "false": "none"}
-_SNAKE_KEYS = {
-    *("tool_calls", "tool_call_id", "reasoning_content", "call_id", "tool_use_id", "input_schema"),
-    *("tool_choice", "max_tokens", "max_output_tokens", "previous_response_id", "response_format"),
+_BLANKS: dict[str, object] = {
+    **dict.fromkeys(("content", "output", "thinking", "tool_call_id", "tool_use_id"), ""),
+    "arguments": "{}",
+    "input": {},
+    "summary": [],
 }
-_LABELS = {"type", "role", "status", "index", "signature"}
-"""Keys whose values mean something only in their own format."""
-_CHAT_FIELDS = (
-    "response_format",
-    "n",
-    "seed",
-    "extra_body",
-    "frequency_penalty",
-    "presence_penalty",
-)
-_FOREIGN_FIELDS: dict[str, dict[str, Path]] = {
-    "responses": {
-        "messages": ("input",),
-        "system": ("instructions",),
-        "max_tokens": ("max_output_tokens",),
-        "max_completion_tokens": ("max_output_tokens",),
-        "reasoning_effort": ("reasoning", "effort"),
-        **dict.fromkeys((*_CHAT_FIELDS, "thinking", "stop"), ()),
-    },
-    "messages": {
-        "max_completion_tokens": ("max_tokens",),
-        "reasoning_effort": ("output_config", "effort"),
-        "stop": ("stop_sequences",),
-        **dict.fromkeys((*_CHAT_FIELDS, "parallel_tool_calls", "stream_options", "user"), ()),
-    },
-}
-"""For each format, other formats' fields, and where it keeps the same value if it has a place."""
+"""What stands in for a required value that is missing."""
+_IDENTIFIERS = ("type", "name", "model", "signature", "encrypted_content")
+"""Strings that the JSON of some other value cannot stand in for."""
 
 
 @rule(
@@ -102,8 +68,8 @@ def request_shape(request: CheckedRequest) -> Iterator[Violation]:
     for misfit in _SHAPES[request.wire.api][request.profile.dialect](request.body):
         place = _place(misfit)
         facts = {"problem": f"{place}: {misfit.problem}" if place else misfit.problem}
-        detail = Text(f"({misfit.problem[:200]})", f"（{misfit.problem[:200]}）")
-        yield Violation(misfit.path, _reshape(request, misfit), facts, detail, noticed_at=0)
+        mend = _reshape(request, misfit)
+        yield Violation(misfit.path, mend, facts, aside(misfit.problem), noticed_at=0)
 
 
 def _place(misfit: Misfit) -> str:
@@ -115,30 +81,50 @@ def _place(misfit: Misfit) -> str:
 
 
 def _reshape(request: CheckedRequest, misfit: Misfit) -> Fix | None:
+    """Turn the value into what was plainly meant. Only failing that, drop it if it is optional."""
     path, value = misfit.path, found_at(request.body, misfit.path)
+    dropped = fix("Dropped the value.", "删除了该值。", drop(path))
     if misfit.problem == UNKNOWN_FIELD:
-        return dropped(path)
-    word = as_text(value).lower()
-    if (synonym := _SYNONYMS.get(str(path[-1]), {}).get(word)) is not None:
-        return becomes(path, synonym)
+        return dropped
     if mend := _RESHAPE[request.wire.api](request, path, value):
         return mend
     match path:
         case ("model",) if request.profile.default_model:
             return becomes(path, request.profile.default_model)
-        case (_, _, "role") if word != as_text(value):
-            return becomes(path, word)
-        case (_, _, "content" | "output") | (_, _, "content", _, "content"):
-            return becomes(path, as_text(value))
+        case ("tools", _, "type") | (_, _, "tool_calls", _, "type"):
+            return becomes(path, "function")
+        case (_, index, _, n, "id") if value is None:
+            return becomes(path, f"call_{index}_{n}")
+        case (*_, "content" | "system") if as_object(value).get("type") == "text":
+            return becomes(path, [value])
         case (*_, "content" | "output" | "system", int()):
             return _text_part(request, path)
         case (*_, "content" | "output" | "system", int(), "type" | "text"):
             return _text_part(request, path[:-1])
-        case ("tool_choice", *_):
+        case ("tool_choice", *_) if path[-1] != "disable_parallel_tool_use":
             return _choice(request)
-        case ("thinking" | "response_format" | "text", *_):
-            return without(str(path[0]))
-    return fix("Dropped the value.", "删除了该值。", drop(path)) if misfit.optional else None
+    for meant in _readings(str(path[-1]), value):
+        # A misfit further inside is left for the repair's next round.
+        if all(inner.path for inner in misfit.expected(meant)):
+            return becomes(path, meant)
+    if misfit.optional:
+        return dropped
+    return without(str(path[0])) if path[0] in ("thinking", "response_format", "text") else None
+
+
+def _readings(key: str, value: object) -> Iterator[object]:
+    """What a value of the wrong type or spelling could stand for, the likeliest first."""
+    text = as_text(value)
+    if text.lower() in _SYNONYMS.get(key, {}):
+        yield _SYNONYMS[key][text.lower()]
+    if not text and key in _BLANKS:
+        yield _BLANKS[key]
+    if text.isalpha() and isinstance(value, str):
+        yield parsed(text.lower())  # "User", or "True"
+    if text and key not in _IDENTIFIERS:
+        yield from (text, parsed(text))  # json.dumps was left out, or called twice
+    if value and isinstance(value, dict | str):
+        yield [value]
 
 
 def _text_part(request: CheckedRequest, path: Path) -> Fix | None:
@@ -163,123 +149,3 @@ def _choice(request: CheckedRequest) -> Fix:
         if choice in CHOICE_MODES or choice in names:
             return becomes(("tool_choice",), request.wire.write_choice(str(choice)))
     return without("tool_choice")
-
-
-@rule(
-    Text("A key is in camelCase, so it is not read.", "键名写成了驼峰式，因此不会被读取。"),
-    Text(
-        "An SDK's objects were probably sent without being converted. The API's keys are in "
-        "snake_case.",
-        "多半是 SDK 的对象未经转换就发了出去。API 的键名使用下划线写法。",
-    ),
-)
-def key_misspelled(request: CheckedRequest) -> Iterator[Violation]:
-    tools = enumerate(map(as_object, as_list(request.body.get("tools"))))
-    holders = [((), request.body), *request.items, *((("tools", n), tool) for n, tool in tools)]
-    for at, holder in holders + (
-        messages.blocks(request) if request.wire is WIRES["messages"] else []
-    ):
-        for key, value in holder.items():
-            if key.islower():
-                continue
-            meant = re.sub("(?<=[a-z])(?=[A-Z])", "_", key).lower()
-            if meant in _SNAKE_KEYS and meant not in holder:
-                edits = drop((*at, key)), put((*at, meant), value)
-                renamed = fix(f"Renamed it to {meant}.", f"改名为 {meant}。", *edits)
-                detail = Text(f"{key} must be {meant}.", f"{key} 应为 {meant}。")
-                yield Violation((*at, key), renamed, {}, detail)
-
-
-@rule(
-    Text("This was written for another wire format.", "这一项是按另一种格式写的。"),
-    Text(
-        "Code or history was carried over from another API. Write it in the request's own format.",
-        "代码或历史记录来自另一种 API。请按这个请求自身的格式来写。",
-    ),
-)
-def wrong_format(request: CheckedRequest) -> Iterator[Violation]:
-    own = request.wire
-    others = [wire for wire in WIRES.values() if wire is not own]
-    with_calls = {
-        path[:2] for m in request.view.messages if m.calls or m.call_id for path in m.paths
-    }
-    for path, item in request.items:
-        if path in with_calls or _is_plain_text(item):
-            continue
-        for other in others:
-            if any(m.calls or m.call_id for m in other.read([item])):
-                views = other.read([item])
-                written = own.conversation("", map(own.write, views))[own.keys.history]
-                invents = request.profile.signs_reasoning and any(m.reasoning for m in views)
-                yield _converted(request, path, other, [] if invents else written)
-                break
-    for tool in request.tools:
-        sent = found_at(request.body, tool.path[:2])
-        fullest = max([own, *others], key=lambda wire: _fullness(wire, sent))
-        if fullest is not own:
-            plain = sent.get("type") in (None, "function", "custom")
-            fields = zip(fullest.read_tool(sent), tool, strict=True)
-            whole = ToolView._make(ours if theirs is None else theirs for theirs, ours in fields)
-            written = [own.write_tool(whole)] if plain else []
-            yield _converted(request, tool.path[:2], fullest, written)
-
-
-def _is_plain_text(item: object) -> bool:
-    """Whether it holds only a role and a string, which is no call or result in any format."""
-    fields = as_object(item)
-    return fields.keys() <= {"role", "content"} and not isinstance(fields.get("content"), list)
-
-
-def _fullness(wire: WireFormat, tool: object) -> int:
-    """How much of a tool a format's reading finds."""
-    view = wire.read_tool(tool)
-    return isinstance(view.name, str) * (1 + isinstance(view.parameters, dict))
-
-
-def _converted(
-    request: CheckedRequest, path: Path, source: WireFormat, written: list[Json]
-) -> Violation:
-    """A piece in the format `source`. It is replaced only if `written` holds all that it held."""
-    sent, label = found_at(request.body, path), request.wire.label
-    if source.api == "responses":  # There, `id` names the stored item.
-        sent = sent | {"id": None}
-    whole = written and set(_values(sent)) <= set(_values(written))
-    mend = fix(f"Converted it to {label}.", f"已转换为 {label} 格式。", *replaced(path, written))
-    detail = Text(
-        f"It is in {source.label}, and the request is in {label}.",
-        f"它是 {source.label} 格式，而请求是 {label} 格式。",
-    )
-    return Violation(path, mend if whole else None, {}, detail)
-
-
-def _values(node: Any) -> Iterator[str]:
-    """The values that are set in some JSON. Arguments count as the object that they spell."""
-    if isinstance(node, dict):
-        for key in node.keys() - _LABELS:
-            spelled = key == "arguments" and isinstance(node[key], str)
-            yield from _values(parsed(node[key]) if spelled else node[key])
-    elif isinstance(node, list):
-        for each in node:
-            yield from _values(each)
-    elif node:
-        yield dumps(node)
-
-
-@rule(
-    Text("This format has no such field.", "这种格式没有这个字段。"),
-    Text(
-        "It belongs to another format, an SDK or a stream's events. Leave it out.",
-        "它属于另一种格式、SDK 或流式事件，请不要发送。",
-    ),
-)
-def field_foreign(request: CheckedRequest) -> Iterator[Violation]:
-    for field, place in _FOREIGN_FIELDS.get(request.wire.api, {}).items():
-        if field not in request.body:
-            continue
-        mend, value, name = without(field), request.body[field], ".".join(map(str, place))
-        if place and found_at(request.body, place) is None:
-            top, *inner = map(str, place)
-            value = as_object(request.body.get(top)) | {inner[0]: value} if inner else value
-            mend = fix(f"Moved it to {name}.", f"移到了 {name}。", *mend.edits, put((top,), value))
-        detail = Text(f"Here it is {name}.", f"这里应为 {name}。") if place else None
-        yield Violation((field,), mend, {"field": field}, detail)
