@@ -105,7 +105,7 @@ def test_a_baseline_is_named_with_its_provider_and_model(evaluate, capsys):
     simulated = json.loads(capsys.readouterr().out)["id"]
     assert main([*COMMAND, "--trials", "1", "--baseline", "last"]) == 0
     out = capsys.readouterr().out
-    assert f"Baseline: {simulated} · simulator · deepseek-flash. 4 things differ" in out
+    assert f"Baseline: {simulated} · simulator · deepseek-flash. 5 things differ" in out
     for line in ("Provider: simulator → custom", "Model: deepseek-flash → m", "each: 3 → 1"):
         assert line in out
     change = evaluate(RIGHT, "--baseline", "last", "--system", "Be brief.")[1]["paired"]

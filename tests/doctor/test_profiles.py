@@ -1,6 +1,7 @@
 import pytest
 
 from toolstep.core.profiles import PROFILES
+from toolstep.core.setup import Setup
 from toolstep.doctor.infer import infer_profile
 
 
@@ -106,3 +107,22 @@ def test_encrypted_reasoning_is_asked_only_of_models_that_reason():
     assert "include" in profile.required_fields("gpt-5.4")
     assert profile.required_fields("gpt-4.1") == {"store": False}
     assert profile.speaking("chat").required_fields("gpt-5.4") == {}
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "settings", "switch", "thinks"),
+    [
+        ("deepseek", "deepseek-flash", {}, "disabled", False),
+        ("custom", "deepseek-flash", {}, None, True),
+        ("custom", "deepseek-flash", {"tool_choice": "required"}, "disabled", False),
+        ("custom", "llama-3.3-70b", {}, None, False),
+        ("custom", "llama-3.3-70b", {"tool_choice": "required"}, None, False),
+        ("custom", "llama-3.3-70b", {"thinking": False}, "disabled", False),
+    ],
+)
+def test_an_unknown_server_gets_a_switch_only_if_it_is_set_or_needed(
+    provider, model, settings, switch, thinks
+):
+    setup = Setup(provider=provider, model=model, **settings)
+    assert setup.thinking_fields == ({"thinking": {"type": switch}} if switch else {})
+    assert setup.thinks is thinks

@@ -65,7 +65,8 @@ def test_retry_after_ms_outranks_retry_after(provider):
 @pytest.mark.parametrize(
     ("rules", "model", "settings", "sent"),
     [
-        ("deepseek", "deepseek-flash", {}, {"thinking": {"type": "disabled"}}),
+        ("deepseek", "deepseek-flash", {}, {}),
+        ("deepseek", "deepseek-flash", {"thinking": False}, {"thinking": {"type": "disabled"}}),
         ("openrouter", "any/model", {}, {}),
         ("qwen", "qwen-new", {}, {}),
         ("qwen", "qwen-new", {"thinking": False}, {"enable_thinking": False}),

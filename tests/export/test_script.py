@@ -213,14 +213,14 @@ def test_tools_whose_names_clash_each_keep_their_own(provider, tools_from):
     ]
     replies = [reply(None, *(call(tool.name, '{"count": 2}', tool.name) for tool in tools))]
     provider.script = list(replies)
-    runner, kit = begin(provider.setup(), tools=tools)
+    runner, kit = begin(provider.setup(thinking=False), tools=tools)
     assert all(m["tool_call_id"] in m["content"] for m in runner.finish(kit).messages[2:6])
     assert_same_requests(provider, runner.run, replies)
 
 
 def test_an_apps_own_results_are_written_out_with_the_calls_that_they_answer(provider):
     provider.script = [reply(None, ROME)]
-    runner, kit = begin(provider.setup())
+    runner, kit = begin(provider.setup(thinking=False))
     runner.step(kit)
     result = Message(items=[{"role": "tool", "tool_call_id": "c1", "content": "hail"}])
     runner.add([result], kit.setup)

@@ -144,8 +144,9 @@ class Setup:
 
     @property
     def profile(self) -> Profile:
-        name = self.borrowed if self.provider == "custom" else self.provider
-        return profile_named(name).speaking(self.api)
+        if self.provider == "custom":
+            return profile_named(self.borrowed).speaking(self.api).borrowed_for(self.model)
+        return profile_named(self.provider).speaking(self.api)
 
     @property
     def wire(self) -> WireFormat:

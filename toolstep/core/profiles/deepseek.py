@@ -145,6 +145,7 @@ DEEPSEEK = Profile(
     efforts=("low", "high", "max"),
     default_model="deepseek-flash",
     thinks_by_default=True,
+    starts_off=True,
     models_off_by_default="deepseek-chat",
     prices={
         "deepseek-flash": _FLASH,

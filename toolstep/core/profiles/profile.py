@@ -42,7 +42,7 @@ class Policy:
     """Whether the provider's own error shows that it refused, so that no breach is tolerated."""
 
     def applies_to(self, model: str) -> bool:
-        return not self.models or _names(self.models, model)
+        return not self.models or _covers(self.models, model)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +59,8 @@ class Profile:
     needs_key: bool = True
     default_model: str = ""
     thinks_by_default: bool = False
+    starts_off: bool = False
+    """Whether thinking is switched off until the user sets it. Most providers get no switch."""
     models_without_thinking: str = ""
     """A pattern for the models that refuse the thinking switch in either position."""
     models_always_thinking: str = ""
@@ -103,7 +105,7 @@ class Profile:
 
     def api_for(self, model: str) -> Api:
         """The format to use with a model unless the user chooses one."""
-        return "responses" if _names(self.models_on_responses, model) else self.apis[0]
+        return "responses" if _covers(self.models_on_responses, model) else self.apis[0]
 
     def speaking(self, api: Api) -> "Profile":
         """The profile for one wire format. Raises if the provider does not speak it."""
@@ -117,6 +119,14 @@ class Profile:
                 f"据目前所知，{self.label} 不支持 {label} 格式，可选：{spoken}。",
             )
         return replace(usual, api=api, usual=usual, **self.other_apis[api])
+
+    def borrowed_for(self, model: str) -> "Profile":
+        """The profile for an unknown server, which may not know this provider's thinking switch.
+
+        Only one of the provider's own models is taken to think by default there.
+        """
+        thinks = self.thinks_by_default and re.search(self.model_pattern, model, re.IGNORECASE)
+        return replace(self, starts_off=False, thinks_by_default=bool(thinks))
 
     def url_at(self, base_url: str) -> str:
         """Where to post a request in this format."""
@@ -138,7 +148,7 @@ class Profile:
 
     def required_fields(self, model: str) -> Json:
         """What a request for this model holds unless the user says otherwise."""
-        return self._for(model).required
+        return self._for_model(model).required
 
     @property
     def needs_reasoning_back(self) -> bool:
@@ -152,52 +162,55 @@ class Profile:
         policies = (self.rules.get(rule) for rule, arises in conflicts.items() if arises)
         refused = any(policy and policy.applies_to(model) for policy in policies)
         needs_off = refused and self.thinks({"model": model})
-        return False if needs_off or self.dialect == "deepseek" else None
+        return False if needs_off or self.starts_off else None
 
     def thinking_fields(self, model: str, thinking: bool | None, effort: str = "") -> Json:
         """The request fields for a thinking setting. None leaves it to the provider."""
-        if thinking is None or _names(self.models_without_thinking, model):
+        if thinking is None or _covers(self.models_without_thinking, model):
             return {}
         if not thinking:
-            return {} if self.always_thinks(model) else self._for(model).thinking_off
+            return {} if self.always_thinks(model) else self._for_model(model).thinking_off
         if not effort:
-            return {} if self.always_thinks(model) else self._for(model).thinking_on
+            return {} if self.always_thinks(model) else self._for_model(model).thinking_on
         fields: Any = effort
         for key in reversed(self.effort_path):
             fields = {key: fields}
         return dict(self.thinking_fields(model, thinking) | fields)
 
     def always_thinks(self, model: str) -> bool:
-        return _names(self.models_always_thinking, model)
+        return _covers(self.models_always_thinking, model)
 
     def thinks(self, request: Json) -> bool:
         """Whether the model will think about this request."""
         model = str(request.get("model"))
         if self.always_thinks(model):
             return True
-        if _names(self.models_without_thinking, model) or self.switched_off(request):
+        if _covers(self.models_without_thinking, model) or self.switched_off(request):
             return False
         if any(request.get(switch) is not None for switch in self.thinking_on):
             return True
         if self.efforts and (effort := found_at(request, self.effort_path)):
             return bool(effort != "none")
-        return self.thinks_by_default and not _names(self.models_off_by_default, model)
+        return self.thinks_by_default and not _covers(self.models_off_by_default, model)
 
     def switched_off(self, request: Json) -> bool:
-        return _holds(request, self._for(str(request.get("model"))).thinking_off)
+        return _contains(request, self._for_model(str(request.get("model"))).thinking_off)
 
-    def _for(self, model: str) -> "Profile":
-        differences = (fields for name, fields in self.other_models.items() if _names(name, model))
-        return replace(self, **fields) if (fields := next(differences, None)) else self
+    def _for_model(self, model: str) -> "Profile":
+        for pattern, fields in self.other_models.items():
+            if _covers(pattern, model):
+                return replace(self, **fields)
+        return self
 
 
-def _names(pattern: str, model: str) -> bool:
+def _covers(pattern: str, model: str) -> bool:
     """Whether a pattern covers a model. A fine-tune, `ft:base:owner:…`, counts as its base."""
     base = model.split(":")[1] if model.startswith("ft:") else model
     return bool(pattern and re.match(pattern, base, re.IGNORECASE))
 
 
-def _holds(whole: object, part: object) -> bool:
+def _contains(whole: object, part: object) -> bool:
+    """Whether `whole` has each of `part`'s values, at any depth."""
     if isinstance(part, dict):
-        return all(_holds(as_object(whole).get(key), value) for key, value in part.items())
+        return all(_contains(as_object(whole).get(key), value) for key, value in part.items())
     return whole == part
