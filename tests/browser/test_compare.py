@@ -78,7 +78,7 @@ def test_a_cell_of_the_chart_opens_its_trials(app, visit):
     says(page, "nothing about a real model")
     page.get_by_test_id("stEChartsChart").locator("text", has_text="3").last.click(force=True)
     says(page, "Time in Rome? #1")
-    says(page, "Thinking: ")
+    says(page, "which matches get_time")
 
 
 @pytest.mark.tour

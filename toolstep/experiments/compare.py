@@ -9,10 +9,11 @@ from typing import Literal
 from toolstep.core.branch import Branch
 from toolstep.core.json import parsed
 from toolstep.core.setup import Setup, ToolSpec
-from toolstep.core.steps import Cause, role_of
+from toolstep.core.steps import Cause
 from toolstep.core.text import Text, ToolstepError, verbatim
 from toolstep.engine.actions import last_failure, status_of
 from toolstep.engine.batch import Batch
+from toolstep.engine.description import describe
 from toolstep.engine.job import Job, Kit
 from toolstep.engine.navigation import whole_branch
 from toolstep.engine.runner import Runner
@@ -20,6 +21,9 @@ from toolstep.store.runs import Store
 
 LETTERS = "ABCD"
 """The names of the columns. Four is as many as fit side by side."""
+
+MoveKind = Literal["question", "calls", "result", "answer", "failure"]
+_KINDS: dict[str, MoveKind] = {"user": "question", "assistant": "answer", "tool": "result"}
 
 
 @dataclass(slots=True)
@@ -153,7 +157,7 @@ def differing_settings(setups: Sequence[Setup]) -> list[str]:
 class Move:
     """What happened at one point of a run, without the ids and reasoning that always differ."""
 
-    kind: Literal["question", "calls", "result", "answer", "failure"]
+    kind: MoveKind
     iteration: int
     """The model call of its turn that it belongs to, from 1. A question has 0."""
     text: str = ""
@@ -178,23 +182,14 @@ def parting_of(branches: Sequence[Branch]) -> Parting | None:
 
 
 def _moves(branch: Branch) -> Iterator[Move]:
-    iteration = 0
+    iterations = {each.step.id: each.iteration for each in describe(branch)}
     for step in branch.message_steps:
-        role, text = role_of(step), step.view.text
-        if role == "user":
-            iteration = 0
-            yield Move("question", iteration, text)
-        elif role == "tool":
-            yield Move("result", iteration, text)
-        elif role == "assistant":
-            iteration += 1
-            if calls := tuple((call.name, parsed(call.arguments)) for call in step.view.calls):
-                yield Move("calls", iteration, calls=calls)
-            else:
-                yield Move("answer", iteration, text)
+        message, iteration = step.view, iterations[step.id]
+        if calls := tuple((call.name, parsed(call.arguments)) for call in message.calls):
+            yield Move("calls", iteration, calls=calls)
+        elif message.role in _KINDS:
+            yield Move(_KINDS[message.role], iteration, message.text)
     if failure := last_failure(branch):
-        if failure.call is None:  # It is the next model call that failed, not a tool.
-            iteration += 1
         status = failure.capture.status if failure.capture else 0
         text = f"HTTP {status}" if status >= 300 else ""
-        yield Move("failure", iteration, text, cause=failure.cause)
+        yield Move("failure", iterations[failure.id], text, cause=failure.cause)

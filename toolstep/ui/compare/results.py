@@ -13,6 +13,7 @@ from toolstep.core.from_request import run_from
 from toolstep.core.json import Json
 from toolstep.core.labels import clipped
 from toolstep.core.setup import Setup
+from toolstep.core.wire import MessageView
 from toolstep.engine.runner import Runner
 from toolstep.experiments.compare import redescribed
 from toolstep.experiments.evaluation import wording
@@ -23,10 +24,11 @@ from toolstep.experiments.evaluation.saved import Evaluation, Evaluations
 from toolstep.experiments.evaluation.scores import Cell, Scores, scores_of
 from toolstep.experiments.evaluation.trial import Trial
 from toolstep.ui import session
-from toolstep.ui.blocks import head_of, page_of, show_code, show_findings
+from toolstep.ui.blocks import page_of, show_code, show_findings
 from toolstep.ui.compare.state import EvaluateState
 from toolstep.ui.errors import show_error
 from toolstep.ui.i18n import plain, say, t
+from toolstep.ui.run_view.transcript import show_message
 from toolstep.ui.state import bind
 
 _PAGE = 5
@@ -160,14 +162,7 @@ def _show_trial(evaluation: Evaluation, trial: Trial) -> None:
         st.caption(say(wording.history_told(case)))
     if case.alternatives:
         st.caption(plain(t("Expected: ", "期望：") + say(wording.picks_named(case))))
-    if trial.reasoning:
-        st.caption(
-            plain(t("Thinking: ", "思考内容：") + head_of(trial.reasoning, f"{key}-thought"))
-        )
-    if trial.content:
-        st.text(head_of(trial.content, key))
-    if calls := [f"{call.name}({call.arguments})" for call in trial.calls]:
-        show_code("\n".join(calls), "python", f"{key}-calls")
+    show_message(MessageView("assistant", trial.content, trial.calls, trial.reasoning or None), key)
     notes = [*trial.faults, *(say(f.message) for f in trial.findings if not trial.calls)]
     if trial.calls and trial.picked in case.picks and not trial.correct:
         notes.append(t("Expected arguments: ", "期望参数：") + case.row()["arguments"])
