@@ -113,6 +113,10 @@ def head(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def arguments_of(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(keyword.value for keyword in call.keywords)]
+
+
 def is_tool_decorator(decorator: ast.expr) -> bool:
     name = ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator)
     return name == "tool" or name.endswith((".tool", "_tool"))

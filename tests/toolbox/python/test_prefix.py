@@ -16,13 +16,16 @@ from toolstep.toolbox.loader import load_python
 HEAD = """\
 import sys, world
 from world import ChatOpenAI
-DATA, flag = {}, "start"
+DATA, flag = {"row": {}}, "start"
 def _put(key, value): DATA[key] = value
 def _act(label): world.touch(label, flag, str(DATA))
 def _set(value):
     global flag
     flag = value
 def _fill(box, value): box["filled"] = value
+class _Parent:
+    def __init__(self): _act("made")
+class _Child(_Parent): ...
 class _Box:
     def keep(self, value): DATA["kept"] = value
 """
@@ -40,10 +43,14 @@ PLAIN = [
     "_set({n})",
     "flag = {n}",
     "for i in range(2): _act(i)",
-    "if DATA: _act({n})",
+    "if len(DATA) > 1: _act({n})",
     "try: 1 / 0\nexcept ZeroDivisionError: _act({n})",
     "class _C{n}:\n    value = world.touch({n})",
     "def _f{n}(value=world.touch({n})): ...",
+    "ordered = sorted([{n}], key=_act)",
+    "made = _Child()",
+    "most = max([{n}], key=lambda n: _put(n, 1) or 0)",
+    "outside = world\nkept = outside.copy({n})",
     "@world.register\ndef _g{n}(): ...",
     "if __name__ == '__main__': _act('main')\nelse: _act({n})",
 ]
@@ -51,7 +58,7 @@ FAILING = [
     "import absent_package",
     "1 / 0",
     "sys.exit(1)",
-    "if not DATA: raise SystemExit",
+    "if len(DATA) == 1: raise SystemExit",
     "assert flag == 'start'",
     "value = world.absent()",
 ]
@@ -61,12 +68,16 @@ TUTORIAL = [
     "DATA['reply'] = ChatOpenAI().invoke('hi')",
     "if ChatOpenAI().invoke('go?') == 'no': sys.exit()",
     "def _ask(): return ChatOpenAI().invoke('hi')\n_put({n}, _ask())",
+    "def _pay(text): return ChatOpenAI().invoke(text)\nreplies = list(map(_pay, 'ab'))",
     "name = input()",
     "flag = input()",
     "_set(input())",
     "_fill(DATA, input())",
     "_Box().keep(input())",
     "alias = DATA\nalias['typed'] = input()",
+    "row = DATA.get('row')\nrow['typed'] = input()",
+    "for each in [DATA['row']]: each['typed'] = input()",
+    "def _ask_in():\n    row = DATA['row']\n    row['typed'] = input()\n_ask_in()",
     "world.move(input())",
     "world.copy(input())",
     "table = world.connect()\ntable.insert(input())",

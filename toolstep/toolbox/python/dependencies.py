@@ -5,6 +5,7 @@ import builtins
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from toolstep.toolbox.python.effects import BUILDS_A_MODEL, BUILDS_AN_AGENT, EffectReader
 from toolstep.toolbox.statements import Import, Statement, is_main_block, split
@@ -50,15 +51,18 @@ class Dependencies:
         """Return the `wanted` statements, and all that they need directly or through others."""
         pending = [*wanted, *self._futures]
         reached: set[Statement] = set()
+        followed: dict[str, int] = {}  # Without it, n statements that fill one dict cost n² steps.
         while pending:
             if (statement := pending.pop()) in reached or statement in avoid:
                 continue
             reached.add(statement)
             loop_variables = statement.binds - self.effects[statement].reads
-            for name in statement.reads_now - loop_variables:
-                pending += self._sources(name, before=self.position[statement])
-            for name in statement.reads_later:
-                pending += self._sources(name, before=len(self.whole))
+            reads = dict.fromkeys(statement.reads_now - loop_variables, self.position[statement])
+            reads |= dict.fromkeys(statement.reads_later, len(self.whole))
+            for name, before in reads.items():
+                if before > followed.get(name, -1):
+                    followed[name] = before
+                    pending += self._sources(name, before)
             if not isinstance(statement.node, Import):  # `DATA = {}` needs `DATA["a"] = 1`.
                 for name in statement.binds:
                     pending += (s for s in self.changers[name] if name not in s.binds)
@@ -72,10 +76,15 @@ class Dependencies:
 
     def uses_a_model(self, statement: Statement) -> bool:
         """Whether it, or anything that it needs, builds a model or holds a model's URL."""
-        return any(
-            self.builds_a_model(s, self.all_calls[s]) or MODEL_ADDRESS.search(s.text)
-            for s in self.reach(statement)
-        )
+        return bool(self._model_code and self._model_code & self.reach(statement))
+
+    @cached_property
+    def _model_code(self) -> set[Statement]:
+        return {
+            s
+            for s in self.whole
+            if self.builds_a_model(s, self.all_calls[s]) or MODEL_ADDRESS.search(s.text)
+        }
 
     def builds_a_model(self, statement: Statement, calls: set[str]) -> bool:
         """Whether `calls` build a model, or it gets from unknown code a value used as one."""

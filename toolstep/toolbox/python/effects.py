@@ -6,11 +6,11 @@ A call counts as an effect unless it is known to be harmless.
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from toolstep.toolbox.statements import Function, Import, Statement, head, runs_now
+from toolstep.toolbox.statements import Function, Import, Statement, arguments_of, head, runs_now
 
 # These match a call's full name, such as `langchain_openai.ChatOpenAI().invoke`.
 BUILDS_AN_AGENT = re.compile(
@@ -29,6 +29,9 @@ INVOKES = re.compile(
 )
 _WAITS = re.compile(r"^(input|getpass\.getpass|sys\.stdin\b.*)$")
 _EXITS = re.compile(r"^(exit|quit|sys\.exit|os\._exit|os\.abort)$")
+_CALLS_BACK = re.compile(
+    r"\w*map|filter|sort(ed)?|min|max|reduce|apply|submit|Thread|to_thread|run_in_executor"
+)
 _FILLS = re.compile(
     r"\.(append|extend|insert|add|update|setdefault|pop|clear|sort|set_\w+_point"
     r"|add_(node|edge|conditional_edges|sequence))$"
@@ -45,7 +48,7 @@ _HARMLESS = re.compile(
 )
 _HARMLESS_METHOD = re.compile(
     r"\.(get|items|keys|values|copy|format|join|split|[lr]?strip|lower|upper|startswith|endswith"
-    r"|compile|pretty_print|bind|with_(config|retry))$"
+    r"|title|capitalize|compile|pretty_print|bind|with_(config|retry))$"
 )
 
 _Visited = dict[Function, set[str]]
@@ -96,6 +99,8 @@ class EffectReader:
             elif isinstance(node, ast.ClassDef):
                 methods = [part for part in node.body if isinstance(part, Function)]
                 self._functions[node.name] += (m for m in methods if "init" in m.name)
+                for base in node.bases:
+                    self._functions[node.name] += self._functions.get(head(base), [])
                 for method in methods:
                     self._functions[f".{method.name}"].append(method)
 
@@ -107,7 +112,11 @@ class EffectReader:
             effects.changes |= self._aliases[name]
         if isinstance(node, ast.Assign) and effects.acts:
             self._handles |= statement.binds
-        elif isinstance(node, ast.Assign) and not effects.calls and head(node.value):
+        elif (
+            isinstance(node, ast.Assign)
+            and head(node.value)
+            and (_containers(node) or not effects.calls)
+        ):
             same = {*statement.binds, head(node.value)} - self.imported.keys()
             same = same.union(*(self._aliases[name] for name in same))
             self._aliases |= dict.fromkeys(same, same)
@@ -121,20 +130,21 @@ class EffectReader:
         return set(map(self._name, called + decorators))
 
     def _add(
-        self, effects: Effects, code: list[ast.stmt], local: set[str], visited: _Visited
+        self, effects: Effects, code: Sequence[ast.AST], local: set[str], visited: _Visited
     ) -> set[str]:
         """Add what `code` does to `effects`. Return the `local` variables that it changes."""
-        changed: set[str] = set()
+        changed: set[str] = set()  # In place, as opposed to bound anew.
         nodes = [node for part in code for node in runs_now(part)]
         dispatches = {call for node in nodes for call in _dispatches(node)}
-        local = local | _targets(nodes, ast.comprehension)
-        loop_variables = _targets(nodes, ast.For)  # The loop does not read their earlier values.
+        local = local | _bound_by(n for n in nodes if isinstance(n, ast.comprehension))
+        # A loop does not read their earlier values.
+        loop_variables = _bound_by(n for n in nodes if isinstance(n, ast.For))
         for node in nodes:
             match node:
                 case ast.Name(name, ast.Load()):
                     effects.reads |= {name} - local - loop_variables
                 case ast.Name(name) if name not in local:
-                    changed.add(name)
+                    effects.changes.add(name)
                 case ast.AugAssign(target):
                     effects.reads |= {head(target)} - local
                 case ast.Attribute() | ast.Subscript() if not isinstance(node.ctx, ast.Load):
@@ -150,6 +160,9 @@ class EffectReader:
                 case ast.While(test=ast.Constant()):
                     ends = any(isinstance(part, ast.Break | ast.Return) for part in ast.walk(node))
                     effects.may_stop |= not ends
+        for node in reversed(nodes):  # A change to `row` in `for row in ROWS` is one to `ROWS`.
+            if isinstance(node, ast.For | ast.Assign) and changed & _bound_by([node]):
+                changed |= _containers(node) - self.imported.keys()
         effects.changes |= changed - local - {""}
         return changed & local
 
@@ -158,6 +171,11 @@ class EffectReader:
     ) -> set[str]:
         """Add what a call does to `effects`. Return the variables that it may change."""
         name, owner = self._name(call.func), head(call)
+        for callback in callbacks(call):
+            if isinstance(callback, ast.Lambda):
+                self._add(effects, [callback.body], local | _locals(callback), visited)
+            elif isinstance(callback, ast.Name):
+                self._follow(effects, callback.id, visited)
         if isinstance(call.func, ast.Attribute) and owner not in self.imported:
             # The object's class is unknown, so any method of this name may run, or a library's.
             invokes_a_tool = INVOKES.search(name) and owner in self._functions
@@ -166,8 +184,8 @@ class EffectReader:
             changes_owner |= self._add_method(effects, name, owner, local)
             return {owner} if changes_owner else set()
         if name in self._functions:
-            arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-            return set(map(head, arguments)) if self._follow(effects, name, visited) else set()
+            changes_an_argument = self._follow(effects, name, visited)
+            return set(map(head, arguments_of(call))) if changes_an_argument else set()
         if _record(effects, name):
             effects.acts.append(Act(owner or name, name))
         return set()
@@ -205,6 +223,12 @@ class EffectReader:
         return "?"
 
 
+def callbacks(call: ast.Call) -> list[ast.expr]:
+    """The arguments that a call such as `map(f, rows)` may run at once."""
+    name = getattr(call.func, "attr", "") or getattr(call.func, "id", "")
+    return arguments_of(call) if _CALLS_BACK.fullmatch(name) else []
+
+
 def _record(effects: Effects, name: str) -> bool:
     """Note a call into a library. Return whether it may affect something outside the script."""
     waits, exits = bool(_WAITS.search(name)), bool(_EXITS.search(name))
@@ -231,12 +255,29 @@ def _dispatches(node: ast.AST) -> Iterator[ast.Call]:
         yield from (call for call in calls if any(k.arg is None for k in call.keywords))
 
 
-def _targets(nodes: list[ast.AST], kind: type[ast.For | ast.comprehension]) -> set[str]:
-    parts = (part for node in nodes if isinstance(node, kind) for part in ast.walk(node.target))
-    return {part.id for part in parts if isinstance(part, ast.Name)}
+def _bound_by(nodes: Iterable[ast.AST]) -> set[str]:
+    """The variables that these loops, comprehensions or assignments bind."""
+    targets = (t for node in nodes for t in vars(node).get("targets") or [vars(node)["target"]])
+    parts = (part for target in targets for part in ast.walk(target))
+    return {p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Store)}
 
 
-def _locals(function: Function) -> set[str]:
+def _containers(node: ast.For | ast.Assign) -> set[str]:
+    """The variables whose objects a loop or an assignment takes its value out of."""
+    match node.iter if isinstance(node, ast.For) else node.value:
+        case ast.List(items) | ast.Tuple(items) if isinstance(node, ast.For):
+            return set(map(head, items)) - {""}
+        case ast.Call(ast.Name("enumerate" | "zip"), items):
+            return set(map(head, items)) - {""}
+        case ast.Call(ast.Attribute(value, "get" | "setdefault" | "values" | "items")):
+            return {head(value)} - {""}
+        case ast.Call():
+            return set()
+        case value:
+            return {head(value)} - {""}
+
+
+def _locals(function: Function | ast.Lambda) -> set[str]:
     nodes = list(ast.walk(function))
     stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     stored |= {n.arg for n in nodes if isinstance(n, ast.arg)}

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, nullcontext
 from types import ModuleType
 
 from toolstep.core.text import Text
+from toolstep.toolbox.python.effects import Effects
 from toolstep.toolbox.python.failures import failure_text, left_out_text, stopped_text
 from toolstep.toolbox.python.restrictions import deadline
 from toolstep.toolbox.python.script import Script
@@ -19,6 +20,10 @@ from toolstep.toolbox.tool import Problem
 LOOP_SECONDS = 15.0
 STATEMENT_SECONDS = 120.0
 _SCHEMA_LIBRARIES = re.compile(r"lang(chain(_core)?|graph)|pydantic|typing_extensions|tenacity")
+_SCHEMA_CALLS = re.compile(
+    r"\b(tool|(Structured)?Tool|from_function|Field|ConfigDict|\w+_validator|dataclass|property"
+    r"|(static|class)method|retry|(stop|wait)_\w+)$"
+)
 _BINDING = ast.Assign | ast.AnnAssign | Definition | Import
 
 
@@ -81,10 +86,7 @@ class Execution:
 
     def _run_after_stop(self, statement: Statement) -> None:
         effects = self.script.effects[statement]
-        foreign = effects.imports - sys.stdlib_module_names
-        harmless = not (effects.acts or effects.may_stop or "print" in effects.calls)
-        harmless &= all(map(_SCHEMA_LIBRARIES.fullmatch, foreign))
-        if harmless and isinstance(statement.node, _BINDING):
+        if isinstance(statement.node, _BINDING) and _only_describes(statement.node, effects):
             self._unsure |= effects.changes
             self._run(statement)
         else:
@@ -125,6 +127,19 @@ class Execution:
                 self.problems.append(self.problem(error, statement, name))
             return False
         return True
+
+
+def _only_describes(node: ast.stmt, effects: Effects) -> bool:
+    """Whether a statement imports and calls nothing but what schemas are written with.
+
+    Any other call may reach the user's code, as a callback or an inherited method.
+    """
+    calls = (part.func for part in runs_now(node) if isinstance(part, ast.Call))
+    return (
+        not effects.acts
+        and all(map(_SCHEMA_LIBRARIES.fullmatch, effects.imports - sys.stdlib_module_names))
+        and all(_SCHEMA_CALLS.search(ast.unparse(function)) for function in calls)
+    )
 
 
 def _is_absent(error: BaseException) -> bool:

@@ -3,8 +3,8 @@
 import ast
 
 from toolstep.toolbox.python.dependencies import MAKES_TOOLS, Dependencies, any_match
-from toolstep.toolbox.python.effects import BUILDS_AN_AGENT
-from toolstep.toolbox.statements import Definition, Function, Statement, head
+from toolstep.toolbox.python.effects import BUILDS_AN_AGENT, callbacks
+from toolstep.toolbox.statements import Definition, Function, Statement, arguments_of, head
 
 
 def find_helpers(script: Dependencies) -> tuple[set[Statement], set[Statement]]:
@@ -12,14 +12,15 @@ def find_helpers(script: Dependencies) -> tuple[set[Statement], set[Statement]]:
     declared = {name for s in script.statements if script.makes_tools(s) for name in s.binds}
     lists = (node.elts for node in script.nodes if isinstance(node, ast.List | ast.Tuple))
     listed = {item.id for items in lists for item in items if isinstance(item, ast.Name)}
-    called = {call.func.id for call in script.calls if isinstance(call.func, ast.Name)}
+    callees = (callee for call in script.calls for callee in [call.func, *callbacks(call)])
+    called = {callee.id for callee in callees if isinstance(callee, ast.Name)}
     top_level = (s for s in script.statements if not isinstance(s.node, Definition))
     called_on_import = {name for s in top_level for name in s.reads_now & called}
     graph_nodes = {
         head(argument)
         for call in script.calls
         if getattr(call.func, "attr", "") in {"add_node", "add_conditional_edges"}
-        for argument in [*call.args, *(keyword.value for keyword in call.keywords)]
+        for argument in arguments_of(call)
     }
     helpers, factories = set(), set()
     for statement in script.statements:

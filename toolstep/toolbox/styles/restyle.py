@@ -9,7 +9,7 @@ from toolstep.core.json import Json
 from toolstep.core.syntax import parse_python
 from toolstep.toolbox.python.docstrings import documented, summary
 from toolstep.toolbox.python.script import Script
-from toolstep.toolbox.statements import Function, Statement, is_tool_decorator, join
+from toolstep.toolbox.statements import Function, Statement, arguments_of, is_tool_decorator, join
 from toolstep.toolbox.tool import properties_of
 from toolstep.toolbox.traps.signature import INJECTED
 
@@ -145,8 +145,7 @@ def subject_of(script: Script, variable: str) -> Subject | None:
     if isinstance(binder.node, Function):
         call = next(filter(is_tool_decorator, binder.node.decorator_list), None)
     elif isinstance(call, ast.Call):
-        given = (value for value in [*call.args, *(k.value for k in call.keywords)])
-        names = {value.id for value in given if isinstance(value, ast.Name)}
+        names = {value.id for value in arguments_of(call) if isinstance(value, ast.Name)}
         functions = (s for s in script.statements if isinstance(s.node, Function))
         statement = next((s for s in functions if s.binds & names), None)
     if statement is None or not isinstance(statement.node, Function):
