@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 
@@ -60,6 +61,16 @@ def test_code_and_schemas_are_in_one_language_under_the_same_names():
         assert not re.search(HAN, tool.definition + str(tool.spec.schema))
         words = re.findall(r'"[^"\n]*"|#.*', chinese[name].definition)
         assert not re.search(PROSE, "|".join([*words, str(chinese[name].spec.schema)]))
+
+
+def test_a_users_file_among_the_bundled_ones_is_loaded_as_written(tmp_path, monkeypatch, call):
+    folder = shutil.copytree(BUNDLED, tmp_path / "tools")
+    monkeypatch.setattr("toolstep.toolbox.sources.bundled.BUNDLED", folder)
+    (folder / "_sky.py").write_text("SKY = 'sunny'", encoding="utf-8")
+    code = 'from _sky import SKY\ndef office():\n    return "Paris" + SKY'
+    (folder / "mine.py").write_text(code, encoding="utf-8")
+    english, chinese = (load_catalog(language=each).tools["office"] for each in ("en", "zh"))
+    assert chinese is english and call(chinese).content == "Parissunny"
 
 
 def test_every_translation_is_used():

@@ -6,6 +6,7 @@ import pytest
 from toolstep.core.profiles import DEEPSEEK
 from toolstep.toolbox.catalog import load_file
 from toolstep.toolbox.lint import lint
+from toolstep.toolbox.sources.declared import load_json
 
 CASES = Path(__file__).parent / "cases" / "definitions"
 RULES = {
@@ -111,6 +112,7 @@ TRAPS = [
         "coroutine",
     ),
     (define("heat: int, user: Annotated[str, InjectedToolArg]"), "needs-a-graph", "user"),
+    (define("most: float = float('inf')"), "does-not-load", "a finite number"),
     (define("self: str"), "call-fails", "self"),
     ("class N(BaseModel):\n    next: Optional['N'] = None", "recursion-collapsed", "next"),
     ("class K:\n    @tool\n    def fire(self):\n        'Fire.'", "signature-mismatch", "self"),
@@ -164,6 +166,11 @@ def test_a_sound_definition_gets_at_most_advice_on_descriptions(load, tmp_path, 
 def test_strict_makes_a_free_dict_an_error_and_a_default_a_warning(load):
     found = found_in(load(define("notes: dict, heat: int = 9")), strict=True)
     assert {("free-dict", "error"), ("strict-requires-all", "warning")} <= {f[:2] for f in found}
+
+
+def test_strict_reports_a_malformed_schema():
+    text = '{"name": "fire", "parameters": {"type": "object", "properties": ["heat"]}}'
+    assert "error" in [severity for _, severity, _ in found_in(load_json(text, "a.json"), True)]
 
 
 def test_a_providers_finding_points_into_its_own_tool(load):

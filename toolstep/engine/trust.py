@@ -37,7 +37,7 @@ def matching_tools(specs: Iterable[ToolSpec], local: Mapping[str, Tool]) -> dict
 def run_language(specs: Iterable[ToolSpec], tools: Mapping[str, Tool], page: Language) -> Language:
     """Return the language of the bundled tools that a run offers, or `page` if it offers none."""
     offered = (tools[spec.name] for spec in specs if spec.name in tools and not spec.manual)
-    return next((tool.language for tool in offered if tool.origin == "bundled"), page)
+    return next((tool.language for tool in offered if tool.language), page)
 
 
 def _in_language_of(spec: ToolSpec, tool: Tool) -> Tool:

@@ -9,7 +9,7 @@ from toolstep.core.variables import start_folder
 from toolstep.toolbox.saved import Saved, saved_tools
 from toolstep.toolbox.sources.bundled import bundled_catalogs
 from toolstep.toolbox.sources.files import (
-    cached_file,
+    file_load,
     find_module,
     is_module_name,
     read_file,
@@ -49,7 +49,7 @@ def _hidden(entries: list[Saved], catalog: Catalog) -> Iterator[Problem]:
 def load_file(path: Path) -> Catalog:
     """The tools that `FILE`, `MODULE`, `FILE:NAME` or `MODULE:NAME` names."""
     target, only = _locate(path)
-    return cached_file(target, "file", only)
+    return file_load(target, "file", only).get()
 
 
 def check_readable(path: Path) -> None:

@@ -17,10 +17,11 @@ from toolstep.core.config import check_address, home, shared_host
 from toolstep.core.json import Json, as_list, as_object, as_text, dumps, loads
 from toolstep.core.redact import redact
 from toolstep.core.text import Text, ToolstepError
+from toolstep.toolbox.sources.cache import Stamp, stamp
 from toolstep.toolbox.sources.declared import load_json
-from toolstep.toolbox.sources.files import Stamp, read_file, stamp
+from toolstep.toolbox.sources.files import read_file
 from toolstep.toolbox.sources.mcp_values import Values, parse_values, without_typed
-from toolstep.toolbox.tool import Catalog, Origin, Problem
+from toolstep.toolbox.tool import Catalog, Origin
 
 if TYPE_CHECKING:
     from toolstep.toolbox.sources.mcp_server import Server
@@ -271,4 +272,4 @@ def _load(path: Path) -> Saved:
         schemas = [as_object(schema) for schema in as_list(record.get("tools"))]
         return Saved(path, text, server.catalog(schemas), server)
     except ToolstepError as error:
-        return Saved(path, "", Catalog(problems=(Problem(str(path), 0, error.text),)))
+        return Saved(path, "", Catalog.failed(str(path), error.text))

@@ -79,6 +79,8 @@ def strict_schema(schema: Json) -> Json:
 
     function = as_object(schema.get("function"))
     parameters = as_object(function.get("parameters")) or {"type": "object", "properties": {}}
-    return convert_to_openai_tool(
-        function | {"parameters": parameters, "strict": True}, strict=True
-    )
+    function = function | {"parameters": parameters, "strict": True}
+    try:
+        return convert_to_openai_tool(function, strict=True)
+    except (AttributeError, TypeError):  # It is no JSON Schema, which the provider's rules report.
+        return schema | {"function": function}

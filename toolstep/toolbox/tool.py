@@ -64,8 +64,8 @@ class Tool:
     """Whether it is given an agent's state, which is costly to build."""
     needs: Text | None = None
     """What it uses of a LangGraph graph that toolstep does not provide."""
-    language: Language = "en"
-    """Which translation of a bundled tool this is."""
+    language: Language | None = None
+    """Which translation this is, for a tool that toolstep ships in both languages."""
 
     @property
     def name(self) -> str:
@@ -135,6 +135,10 @@ class Catalog:
     """Only tools that work. One that failed to load is among the problems."""
     problems: tuple[Problem, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
+
+    @staticmethod
+    def failed(file: str, text: Text, line: int = 0) -> "Catalog":
+        return Catalog(problems=(Problem(file, line, text),))
 
 
 def merged(catalogs: Iterable[Catalog]) -> Catalog:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from toolstep.core.variables import variable
 from toolstep.toolbox.catalog import Catalog, load_catalog
-from toolstep.toolbox.sources.files import retry_failed_loads
+from toolstep.toolbox.sources.cache import retry_failed_loads
 from toolstep.ui.i18n import language, t
 
 

@@ -113,6 +113,9 @@ def test_a_tool_above_a_failure_works_unless_set_up_was_lost(load):
         "while True:\n    text = input()\n    if text == 'q': break\n    print(text.upper())",
         MODEL + "def ask(text):\n    return llm.invoke(text)\nask('hi')",
         MODEL + "import asyncio\nasync def main(): await llm.ainvoke('hi')\nasyncio.run(main())",
+        MODEL + "from concurrent.futures import ThreadPoolExecutor\n"
+        "def ask(text): return llm.invoke(text)\n"
+        "with ThreadPoolExecutor() as pool: replies = list(pool.map(ask, 'ab'))",
         MODEL + "reply = await llm.ainvoke('hi')",
         """from langchain.agents import create_agent
 agent = create_agent("openai:gpt-5", tools=[look])
@@ -167,6 +170,7 @@ def test_only_the_model_code_is_listed_as_left_out(load):
         "```python\nif look:\n\xa0\xa0print(look)\n```",
         "def logged(body):\n    def wrapper(): ...\n    return wrapper",
         "def make(name):\n    return StructuredTool.from_function(print, name=name)",
+        "double = lambda n: 2 * n",
         "def get_tools():\n    return [look]",
         "def build() -> list[BaseTool]: ...",
         "while True:\n    if input() == 'q': exit()\nprint('bye')",
@@ -201,6 +205,35 @@ def test_a_tool_that_needs_a_left_out_value_is_not_offered(load):
     catalog = load("city = input()\ndef f():\n    return city")
     [problem] = catalog.problems
     assert (catalog.tools, problem.line, "needs city" in problem.text.en) == ({}, 4, True)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "sorted([1], key=lambda _: open('ran', 'w'))",
+        "functools.partial(open, 'ran', 'w')()",
+        "_Child()",
+        "files.copy(__file__, 'ran')",
+    ],
+)
+def test_after_a_stop_no_effect_runs_through_a_callback_a_parent_or_an_alias(load, tmp_path, code):
+    parent = "class _Parent:\n    def __init__(self): open('ran', 'w')\nclass _Child(_Parent): ..."
+    catalog = load(f"import functools, shutil\nfiles = shutil\n{parent}\n1 / 0\nx = {code}\n{LOOK}")
+    assert catalog.problems[-1].schema and not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("loop", "offered"),
+    [
+        ("for row in ROWS: row['summary'] = llm.invoke(row['text'])", False),
+        ("for n, row in enumerate(ROWS): row.update(summary=llm.invoke(n))", False),
+        ("for row in ROWS: print(llm.invoke(row['text'].title()))", True),
+        ("seen = [ROWS]\nseen.append(llm.invoke('hi'))", True),
+    ],
+)
+def test_a_tool_is_not_offered_if_a_model_would_have_filled_in_its_rows(load, loop, offered):
+    catalog = load(f"{MODEL}ROWS = [{{'text': 'a'}}]\n{loop}\ndef rows():\n    return ROWS")
+    assert ("rows" in catalog.tools) == offered
 
 
 def test_a_model_call_or_a_prompt_hidden_in_a_neighbour_stops_the_load(load, tmp_path, provider):

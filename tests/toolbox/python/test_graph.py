@@ -5,9 +5,11 @@ from langchain_core.messages import AIMessage
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 
+from toolstep.core.profiles import DEEPSEEK
 from toolstep.core.wire import ToolCall
 from toolstep.toolbox.catalog import load_file
 from toolstep.toolbox.execute import execute
+from toolstep.toolbox.lint import lint
 from toolstep.toolbox.pasted import load_pasted
 
 SCRIPTS = Path(__file__).parents[1] / "cases" / "scripts"
@@ -39,7 +41,7 @@ def test_only_tools_that_need_more_of_a_graph_say_so(tools, call):
     needy = {name for name, tool in tools.items() if tool.needs}
     assert needy == {"my_profile", "remember", "tenant"}
     assert all(call(tools[name]).ok for name in ["show_cart", "clear_cart", "progress_report"])
-    assert "needs-a-graph" in [finding.rule for finding in tools["remember"].traps()]
+    assert "needs-a-graph" in [f.rule for f in lint([tools["remember"]], DEEPSEEK)["remember"]]
 
 
 def test_a_command_without_a_tool_message_is_an_error(load, call):

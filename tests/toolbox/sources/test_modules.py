@@ -7,7 +7,7 @@ from toolstep.core.variables import pinned
 from toolstep.toolbox.catalog import load_file
 from toolstep.toolbox.pasted import load_pasted
 from toolstep.toolbox.pasted.worker import Worker
-from toolstep.toolbox.sources.files import retry_failed_loads
+from toolstep.toolbox.sources.cache import retry_failed_loads
 
 TOOLS = '''
     from langchain_core.tools import BaseToolkit, tool

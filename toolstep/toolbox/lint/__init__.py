@@ -45,6 +45,8 @@ def _lint(
 
 def _own(tool: Tool, strict: bool) -> list[Finding]:
     traps = list(tool.traps())
+    if tool.needs:
+        traps.append(Finding("needs-a-graph", "warning", "", tool.needs))
     advice = [*description_advice(tool), *parameter_advice(tool)]
     # A trap names the cause, which makes general advice on the same parameter noise.
     explained = {trap.pointer for trap in traps if trap.rule != "schema-not-enforced"}

@@ -1,6 +1,6 @@
 """Pasted Python as tools. This process only holds their schemas; a worker runs the code."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -8,9 +8,9 @@ from toolstep.core import limits
 from toolstep.core.findings import Finding
 from toolstep.core.text import ToolstepError
 from toolstep.toolbox.pasted.worker import Worker
-from toolstep.toolbox.sources.files import circumstances
+from toolstep.toolbox.sources.cache import CachedLoad
 from toolstep.toolbox.styles.compare import StyledTool
-from toolstep.toolbox.tool import Catalog, Invocation, Problem, Tool
+from toolstep.toolbox.tool import Catalog, Invocation, Tool
 
 LOAD_TIMEOUT = 10.0
 _LAB_LABEL = "<code>"
@@ -22,29 +22,17 @@ SAVED = Worker()
 
 def load_pasted(code: str, label: str = _LAB_LABEL, worker: Worker = LAB) -> Catalog:
     """Return the tools in `code`. It is loaded once, or again if a failure may have been cured."""
-    last = _last_load(code, label, worker)
-    if not last.catalog or (last.catalog.problems and last.circumstances != circumstances()):
-        last.catalog, last.circumstances = _load(code, label, worker), circumstances()
-    return last.catalog
-
-
-@dataclass(slots=True)
-class _LastLoad:
-    catalog: Catalog | None = None
-    circumstances: object = None
+    return _cached(code, label, worker).get()
 
 
 @lru_cache(maxsize=64)
-def _last_load(code: str, label: str, worker: Worker) -> _LastLoad:
-    return _LastLoad()
+def _cached(code: str, label: str, worker: Worker) -> CachedLoad:
+    return CachedLoad(label, lambda _: _load(code, label, worker))
 
 
 def _load(code: str, label: str, worker: Worker) -> Catalog:
-    try:
-        limits.PYTHON.check(code)
-        catalog: Catalog = worker.ask("describe", code, label, timeout=LOAD_TIMEOUT)
-    except ToolstepError as error:
-        return Catalog(problems=(Problem(label, 0, error.text),))
+    limits.PYTHON.check(code)
+    catalog: Catalog = worker.ask("describe", code, label, timeout=LOAD_TIMEOUT)
 
     def call(name: str, invocation: Invocation) -> Any:
         return worker.ask("call", code, label, name, invocation, timeout=invocation.timeout)

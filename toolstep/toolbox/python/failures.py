@@ -25,6 +25,7 @@ _ADVICE = {
         "LangChain cannot convert Required or NotRequired. Use a Pydantic model with defaults.",
         "LangChain 无法转换 Required 和 NotRequired，请改用带默认值的 Pydantic 模型。",
     ),
+    "JSON cannot carry": Text("Use None, or a finite number.", "请改用 None 或有限的数值。"),
     "ModuleNotFoundError": Text(
         f"Remove what uses it, or install its package: {install_command('PACKAGE')}",
         f"请删掉用到它的代码，或安装对应的包：{install_command('PACKAGE')}",
@@ -88,9 +89,9 @@ def agent_text(name: str) -> Text:
     return Text(
         f"{name} is an agent or a model, or comes from one, and toolstep runs its own loop. Name "
         "the list of tools that you give the agent instead. To see the agent's own requests, run "
-        "it through toolstep proxy.",
+        "it with toolstep debug.",
         f"{name} 是 agent、模型或它们的结果，而 toolstep 运行的是自己的循环。请改为指定传给 agent "
-        "的工具列表；如需查看 agent 自己发出的请求，请让它经过 toolstep proxy。",
+        "的工具列表；如需查看 agent 自己发出的请求，请用 toolstep debug 运行它。",
     )
 
 

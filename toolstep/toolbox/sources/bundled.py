@@ -5,13 +5,15 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import get_args
 
 from toolstep.core.config import APP_FOLDER
+from toolstep.core.json import Json
 from toolstep.core.text import Language, ToolstepError
-from toolstep.toolbox.sources.files import Stamp, cached_file, read_source, stamp
+from toolstep.toolbox.sources.cache import CachedLoad, Stamps, stamp
+from toolstep.toolbox.sources.files import file_load, read_source
 from toolstep.toolbox.tool import Catalog, Tool, merged
 
 BUNDLED = APP_FOLDER / "tools"
@@ -36,12 +38,7 @@ def bundled_catalogs(language: Language) -> list[Catalog]:
             for entry in entries
             if entry.name.lower().endswith((".py", ".json")) and entry.name[0] not in "._"
         )
-    return [
-        _load_in_chinese(path, stamp(path))
-        if language == "zh" and path.endswith(".py")
-        else cached_file(path, "bundled")
-        for path in paths
-    ]
+    return [_load_of(path, language).get() for path in paths]
 
 
 def translations(tool: Tool) -> list[Tool]:
@@ -53,12 +50,21 @@ def translations(tool: Tool) -> list[Tool]:
 
 
 @cache
-def _load_in_chinese(path: str, _version: Stamp) -> Catalog:
+def _load_of(path: str, language: Language) -> CachedLoad:
+    if Path(path).name in _chinese()["files"]:
+        return CachedLoad(path, partial(_load_shipped, path, language))
+    return file_load(path, "bundled", "")  # The user put it there, so it is never reworded.
+
+
+def _load_shipped(path: str, language: Language, stamps: Stamps) -> Catalog:
     from toolstep.toolbox.loader import load_python  # It imports LangChain.
 
-    source = translated(read_source(Path(path)), chinese_phrases())
-    catalog = load_python(source, f"{path} (zh)", "bundled")
-    tools = {name: replace(tool, language="zh") for name, tool in catalog.tools.items()}
+    stamps[path] = stamp(path)
+    source = read_source(Path(path))
+    if language == "zh":
+        source, path = translated(source, chinese_phrases()), f"{path} (zh)"
+    catalog = load_python(source, path, "bundled")
+    tools = {name: replace(tool, language=language) for name, tool in catalog.tools.items()}
     return replace(catalog, tools=tools)
 
 
@@ -69,7 +75,12 @@ def translated(source: str, phrases: Mapping[str, str]) -> str:
 
 
 @cache
+def _chinese() -> Json:
+    return tomllib.loads(Path(BUNDLED, "zh.toml").read_text("utf-8"))
+
+
+@cache
 def chinese_phrases() -> dict[str, str]:
-    table = tomllib.loads(Path(BUNDLED, "zh.toml").read_text("utf-8"))
+    table = _chinese()
     names = {f'"{english}"': f'"{chinese}"' for english, chinese in table["names"].items()}
     return {**table["phrases"], **names, **{chinese: english for english, chinese in names.items()}}

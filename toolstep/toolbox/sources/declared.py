@@ -11,7 +11,7 @@ def load_json(text: str, file: str) -> Catalog:
     try:
         value = loads(text.removeprefix("\ufeff"))
     except ToolstepError as error:
-        return Catalog(problems=(Problem(file, 0, error.text),))
+        return Catalog.failed(file, error.text)
     entries = as_object(value).get("tools", as_object(value).get("functions", value))
     tools: dict[str, Tool] = {}
     problems = []

@@ -1,70 +1,35 @@
-"""Loading the tools in a file or a module, again only when the outcome could have changed."""
+"""Finding, reading and loading the file or module that the user named."""
 
-import os
 import re
 import sys
-import threading
-from dataclasses import dataclass
+from functools import cache, partial
 from importlib.machinery import PathFinder
 from importlib.util import decode_source, find_spec
 from pathlib import Path
 
 from toolstep.core import limits
-from toolstep.core.text import Text, ToolstepError
+from toolstep.core.text import ToolstepError
 from toolstep.core.variables import start_folder
+from toolstep.toolbox.sources.cache import CachedLoad, Stamps, stamp
 from toolstep.toolbox.sources.declared import load_json
-from toolstep.toolbox.tool import Catalog, Origin, Problem
-
-Stamp = tuple[int, int, int] | None
+from toolstep.toolbox.tool import Catalog, Origin
 
 
-@dataclass(frozen=True, slots=True)
-class _Loaded:
-    catalog: Catalog
-    stamps: dict[str, Stamp]
-    """The files that it was loaded from."""
-    circumstances: object
+@cache
+def file_load(target: str, origin: Origin, only: str) -> CachedLoad:
+    """The load of an absolute path or a named module, or of just its global `only`."""
+    return CachedLoad(target, partial(_load, target, origin, only))
 
 
-_loaded: dict[tuple[str, str, Origin], _Loaded] = {}
-_loading = threading.RLock()
-_retries = 0
+def _load(target: str, origin: Origin, only: str, stamps: Stamps) -> Catalog:
+    stamps[target], suffix = stamp(target), Path(target).suffix.lower()
+    if suffix == ".json" and not only:
+        return load_json(read_file(Path(target)), target)
+    if suffix == ".py" or is_module_name(target):
+        from toolstep.toolbox.sources.modules import load_module  # It imports LangChain.
 
-
-def stamp(path: str | Path) -> Stamp:
-    try:
-        status = os.stat(path)  # noqa: PTH116 - this runs for every file on every rerun
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def circumstances() -> object:
-    """A value that changes when a failed load is worth repeating, as after `pip install`.
-
-    Repeating it every time would repeat its effects, and its timeout, on every click in the page.
-    """
-    return _retries, [(folder, stamp(folder)) for folder in sys.path]
-
-
-def retry_failed_loads() -> None:
-    global _retries
-    _retries += 1
-
-
-def cached_file(target: str, origin: Origin, only: str = "") -> Catalog:
-    """The tools at an absolute path or in a named module, or those in its global `only`."""
-    with _loading:
-        known = _loaded.get((target, only, origin))
-        if (
-            known is None
-            or any(stamp(file) != was for file, was in known.stamps.items())
-            or (known.catalog.problems and known.circumstances != circumstances())
-        ):
-            stamps = {target: stamp(target)}
-            catalog = _load(target, origin, only, stamps)
-            known = _loaded[target, only, origin] = _Loaded(catalog, stamps, circumstances())
-        return known.catalog
+        return load_module(target, origin, only, stamps)
+    raise ToolstepError("A file of tools ends in .py or .json.", "工具文件应以 .py 或 .json 结尾。")
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -114,18 +79,3 @@ def find_module(name: str) -> Path:
         "There is no such file, and no Python module of that name here or installed.",
         "没有这个文件，当前目录和已安装的包中也没有这个 Python 模块。",
     )
-
-
-def _load(target: str, origin: Origin, only: str, stamps: dict[str, Stamp]) -> Catalog:
-    suffix = Path(target).suffix.lower()
-    try:
-        if suffix == ".json" and not only:
-            return load_json(read_file(Path(target)), target)
-        if suffix == ".py" or is_module_name(target):
-            from toolstep.toolbox.sources.modules import load_module  # It imports LangChain.
-
-            return load_module(target, origin, only, stamps)
-    except ToolstepError as error:
-        return Catalog(problems=(Problem(target, 0, error.text),))
-    fault = Text("A file of tools ends in .py or .json.", "工具文件应以 .py 或 .json 结尾。")
-    return Catalog(problems=(Problem(target, 0, fault),))

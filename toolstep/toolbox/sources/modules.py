@@ -3,10 +3,12 @@
 import ast
 import importlib
 import sys
+import threading
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
@@ -14,14 +16,16 @@ from pathlib import Path
 from types import ModuleType
 
 from toolstep.core.variables import start_folder
-from toolstep.toolbox.loader import find_tools, parse, private_name
+from toolstep.toolbox.loader import parse, private_name, unreadable
 from toolstep.toolbox.python.execution import Execution
 from toolstep.toolbox.python.failures import failure_text
+from toolstep.toolbox.python.finder import Finder
 from toolstep.toolbox.python.home_thread import HomeThread
 from toolstep.toolbox.python.restrictions import restricted
 from toolstep.toolbox.python.script import Script
-from toolstep.toolbox.sources.files import Stamp, find_module, read_source, stamp
-from toolstep.toolbox.tool import Catalog, Origin, Problem
+from toolstep.toolbox.sources.cache import Stamps, any_changed, stamp
+from toolstep.toolbox.sources.files import find_module, read_source
+from toolstep.toolbox.tool import Catalog, Origin
 
 
 @dataclass
@@ -29,15 +33,16 @@ class _Project:
     """The code under one import root. Its files share their modules, as they would in Python."""
 
     home: HomeThread = field(default_factory=HomeThread)
-    stamps: dict[str, Stamp] = field(default_factory=dict)
+    stamps: Stamps = field(default_factory=dict)
     executions: dict[Path, Execution] = field(default_factory=dict)
     modules: set[str] = field(default_factory=set)
 
 
 _projects: dict[Path, _Project] = {}
+_importing = threading.Lock()
 
 
-def load_module(target: str, origin: Origin, only: str, stamps: dict[str, Stamp]) -> Catalog:
+def load_module(target: str, origin: Origin, only: str, stamps: Stamps) -> Catalog:
     """The tools at an absolute path or in a named module. Adds the files read to `stamps`."""
     importlib.invalidate_caches()
     file = Path(target) if Path(target).is_absolute() else find_module(target)
@@ -45,28 +50,15 @@ def load_module(target: str, origin: Origin, only: str, stamps: dict[str, Stamp]
     try:
         script = parse(read_source(file), str(file))
     except (SyntaxError, ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", None) or 0
-        return Catalog(problems=(Problem(str(file), line, failure_text(error)),))
+        return unreadable(str(file), error)
     parts = _name_parts(file, script) if Path(target).is_absolute() else target.split(".")
-    root = file.parents[len(parts) - (file.stem != "__init__")]
-    project = _project_at(root)
-    if origin != "bundled":
-        _drop_namesakes(root)
-    importer = _Importer(project, root, parts, file, script, private=origin == "bundled")
-
-    def load() -> Catalog:
-        with restricted(offline=False):
-            if file not in project.executions:
-                with _as_the_program(file, root, importer, lasting=origin != "bundled"):
-                    if problem := importer.run():
-                        return Catalog(problems=(problem,))
-            return find_tools(project.executions[file], origin, project.home, only)
-
-    catalog = project.home.run(load)
-    if catalog.problems:
-        project.executions.pop(file, None)
-        sys.modules.pop(importer.name, None)
-    stamps |= project.stamps
+    with _importing:
+        importer = _Importer(file, parts, script)
+        catalog = importer.project.home.run(partial(importer.load, origin, only))
+        if catalog.problems:
+            importer.project.executions.pop(file, None)
+            sys.modules.pop(importer.name, None)
+        stamps |= importer.project.stamps
     return catalog
 
 
@@ -77,37 +69,34 @@ class _Stopped(BaseException):
 class _Importer(MetaPathFinder, Loader):
     """An import hook that runs the file through `Execution`, and records the files it imports."""
 
-    def __init__(
-        self,
-        project: _Project,
-        root: Path,
-        parts: list[str],
-        file: Path,
-        script: Script,
-        *,
-        private: bool,
-    ) -> None:
-        self.project, self.root, self.file, self.script = project, root, file, script
-        self.folder, top = root / parts[0], parts[0]
-        if private or not _is_free(top, root):
-            top = private_name(str(self.folder))
-        self.top, self.name = top, ".".join([top, *parts[1:]])
+    def __init__(self, file: Path, parts: list[str], script: Script) -> None:
+        """`parts` make up the file's dotted name."""
+        self.file, self.script = file, script
+        self.root = file.parents[len(parts) - (file.stem != "__init__")]
+        self.project, self.folder = _project_at(self.root), self.root / parts[0]
+        _drop_namesakes(self.root)
+        self.top = parts[0] if _is_free(parts[0], self.root) else private_name(str(self.folder))
+        self.name = ".".join([self.top, *parts[1:]])
 
-    def run(self) -> Problem | None:
-        """Import the file. Returns what went wrong outside it, such as in its package."""
-        try:
+    def load(self, origin: Origin, only: str) -> Catalog:
+        """Import the file unless the project has done so, and return its tools."""
+        with restricted(offline=False):
+            try:
+                execution = self.project.executions.get(self.file) or self._import()
+            except BaseException as error:  # It is outside the file, such as in its package.
+                frames = traceback.extract_tb(error.__traceback__)
+                own = [(f.filename, f.lineno) for f in frames if f.filename in self.project.stamps]
+                file, line = own[-1] if own else (str(self.file), 0)
+                return Catalog.failed(file, failure_text(error), line or 0)
+            return Finder(execution, origin, self.project.home).catalog(only)
+
+    def _import(self) -> Execution:
+        with _as_the_program(self), suppress(_Stopped):
             module = importlib.import_module(self.name)
-        except _Stopped:
-            return None
-        except BaseException as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [(f.filename, f.lineno or 0) for f in frames if f.filename in self.project.stamps]
-            file, line = own[-1] if own else (str(self.file), 0)
-            return Problem(file, line, failure_text(error))
-        if self.file not in self.project.executions:  # Other code has imported it, whole.
-            self.project.stamps.setdefault(str(self.file), stamp(self.file))
-            self.project.executions[self.file] = Execution(self.script, module, str(self.file))
-        return None
+            if self.file not in self.project.executions:  # Other code has imported it, whole.
+                self.project.stamps.setdefault(str(self.file), stamp(self.file))
+                self.project.executions[self.file] = Execution(self.script, module, str(self.file))
+        return self.project.executions[self.file]
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -176,7 +165,7 @@ def _is_free(name: str, root: Path) -> bool:
 def _project_at(root: Path) -> _Project:
     """The project at `root`, started afresh if one of its files was edited."""
     old = _projects.get(root)
-    if old is None or any(stamp(file) != was for file, was in old.stamps.items()):
+    if old is None or any_changed(old.stamps):
         for name in old.modules if old else ():
             sys.modules.pop(name, None)
         _projects[root] = _Project()
@@ -194,14 +183,15 @@ def _drop_namesakes(root: Path) -> None:
 
 
 @contextmanager
-def _as_the_program(file: Path, root: Path, finder: _Importer, *, lasting: bool) -> Iterator[None]:
+def _as_the_program(importer: _Importer) -> Iterator[None]:
     """Give the file the import path and the arguments that Python would give it."""
-    folders = [root, file.parent]
+    file = importer.file
+    folders = [importer.root, file.parent]
     folders += [start_folder()] if file.is_relative_to(start_folder()) else []
     first, *others = dict.fromkeys(map(str, folders))
     others = [folder for folder in others if folder not in sys.path]
     sys.path[:] = [first, *sys.path, *others]
-    sys.meta_path.insert(0, finder)
+    sys.meta_path.insert(0, importer)
     # Cached bytecode would hide an edit made within the same second.
     before = sys.argv, sys.dont_write_bytecode
     sys.argv, sys.dont_write_bytecode = [str(file)], True
@@ -209,9 +199,9 @@ def _as_the_program(file: Path, root: Path, finder: _Importer, *, lasting: bool)
         yield
     finally:
         sys.argv, sys.dont_write_bytecode = before
-        sys.meta_path.remove(finder)
+        sys.meta_path.remove(importer)
         for folder in [first, *others]:
             with suppress(ValueError):  # The code may have removed it.
                 sys.path.remove(folder)
-        if lasting and first not in sys.path:
+        if first not in sys.path:
             sys.path.append(first)  # A tool may import a neighbour only when it is called.

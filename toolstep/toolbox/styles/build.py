@@ -3,11 +3,10 @@
 from dataclasses import replace
 from types import ModuleType
 
-from langchain_core.utils.function_calling import convert_to_openai_tool
-
-from toolstep.core.json import Json, dumps, loads
+from toolstep.core.json import Json
 from toolstep.toolbox.loader import tidy
 from toolstep.toolbox.python.failures import failure_text
+from toolstep.toolbox.python.finder import schema_of
 from toolstep.toolbox.python.script import Script
 from toolstep.toolbox.statements import join, split
 from toolstep.toolbox.styles.compare import Style, StyledTool, losses
@@ -33,7 +32,7 @@ def five_styles(code: str, module: ModuleType, variable: str, own: Json | None) 
         try:
             new = join([s for s in split(code, f"<{style}>") if s.text not in done])
             exec(compile(new, f"<{style}>", "exec", dont_inherit=True), namespace)
-            return StyledTool(style, code, loads(dumps(convert_to_openai_tool(namespace[name]))))
+            return StyledTool(style, code, schema_of(namespace[name]))
         except Exception as error:
             return StyledTool(style, code, None, failure_text(error))
 

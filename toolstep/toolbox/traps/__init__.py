@@ -14,7 +14,6 @@ from toolstep.core.json import Json, as_list, dumps
 from toolstep.core.text import Text
 from toolstep.toolbox.python.bodies import Body, aliases_of, bodies_of, hints_of
 from toolstep.toolbox.python.docstrings import documented, why_lost
-from toolstep.toolbox.python.graph import needs_of
 from toolstep.toolbox.python.script import Script
 from toolstep.toolbox.schemas import parts
 from toolstep.toolbox.tool import parameters_of, pointer_to, properties_of
@@ -36,8 +35,6 @@ def find_traps(value: Any, tool: BaseTool | None, schema: Json, script: Script) 
         findings += mismatches
         if not any(finding.severity == "error" for finding in mismatches):
             findings += dry_call_traps(tool, parameters)
-        if needs := needs_of(tool):
-            findings.append(Finding("needs-a-graph", "warning", "", needs))
         findings += [*_docstring(body, parameters), *result_traps(tool, body), *_retries(body)]
     return findings
 

@@ -46,7 +46,10 @@ def _add(state: LabState) -> None:
     kind, text = state.adding, state.drafts.get(state.adding, "")
     binding = bind(f"own-{kind}", text, partial(setitem, state.drafts, kind))
     if kind == "pasted":
-        label = t("Python. Only its definitions run.", "Python 代码（只会执行其中的定义）")
+        label = t(
+            "Python. All of it runs, except lines that use a model or wait for input.",
+            "Python 代码。除了用到模型或等待输入的行，其余都会执行。",
+        )
         st.text_area(label, height=200, **binding)
     elif kind == "json":
         label = t(
