@@ -10,8 +10,9 @@ import yaml
 
 from tests.simulator.asking import tool
 from tests.support import ROOT
-from toolstep.core.wire import CHAT
+from toolstep.core.wire import CHAT, WIRES
 from toolstep.simulator import protocol
+from toolstep.simulator.protocol import Simulator
 from toolstep.simulator.transport import SimulatorTransport
 
 URL = "http://simulator.invalid/v1/chat/completions"
@@ -168,3 +169,20 @@ def test_an_async_client_streams_the_same_reply():
     )
     assert streamed.items[0]["reasoning_content"] == whole.items[0]["reasoning_content"]
     assert streamed.usage == whole.usage
+
+
+@pytest.mark.parametrize(
+    ("api", "tool"),
+    [
+        ("responses", {"type": "web_search"}),
+        ("messages", {"type": "web_search_20250305", "name": "web_search"}),
+    ],
+)
+def test_a_built_in_tool_is_accepted_and_never_called(api, tool):
+    wire, question = WIRES[api], {"role": "user", "content": "Search the web for pandas"}
+    body = {"model": "deepseek-flash", wire.keys.history: [question], "tools": [tool]}
+    response = Simulator().respond("POST", wire.path, json.dumps(body).encode())
+    assert response.status == 200
+    message = wire.message(wire.read_reply(b"".join(response.chunks)).items)
+    assert message.text
+    assert not message.calls

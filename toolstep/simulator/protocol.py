@@ -12,8 +12,9 @@ from toolstep.core.json import Json, dumps, loads
 from toolstep.core.patch import found_at
 from toolstep.core.profiles import DEEPSEEK
 from toolstep.core.text import ToolstepError
-from toolstep.core.wire import WIRES, WireFormat, error_body, wire_at
+from toolstep.core.wire import WIRES, MessageView, WireFormat, error_body, wire_at
 from toolstep.doctor.check import refusal
+from toolstep.doctor.rule import OWN_TOOLS, CheckedRequest
 from toolstep.simulator.planner import plan
 from toolstep.simulator.reply import response_to
 
@@ -40,6 +41,18 @@ def _refused(message: str) -> Response:
         return _json(error_body(message), 400)
     body = error_body(f"{message} (request_id: {uuid4()})")
     return _json(body, 400, "application/octet-stream")
+
+
+def _planned(body: Json, wire: WireFormat) -> MessageView:
+    """The planner's reply to an accepted request. It is offered no built-in tool."""
+    request = CheckedRequest(body, DEEPSEEK.speaking(wire.api))
+    tools = [tool for tool in request.named_tools if request.type_of(tool) in OWN_TOOLS]
+    view = replace(request.view, tools=tools)
+    if request.thinks and view.choice == "required":  # Only Messages takes this, and ignores it.
+        view = replace(view, choice="auto")
+    wants_json = found_at(body, (*wire.keys.output_format, "type")) == "json_object"
+    planned = plan(view, as_json=wants_json)
+    return planned if request.thinks else planned._replace(reasoning=None)
 
 
 class Simulator:
@@ -77,14 +90,7 @@ class Simulator:
             )
         if message := refusal(request, path, self._issued.__contains__, wire.api):
             return _refused(message)
-        wants_json = found_at(request, (*wire.keys.output_format, "type")) == "json_object"
-        view, thinks = wire.view(request), DEEPSEEK.speaking(wire.api).thinks(request)
-        if thinks and view.choice == "required":  # Only Messages takes this, and ignores it.
-            view = replace(view, choice="auto")
-        planned = plan(view, as_json=wants_json)
-        if not thinks:
-            planned = planned._replace(reasoning=None)
-        response = response_to(request, wire, planned, self._issue_id)
+        response = response_to(request, wire, _planned(request, wire), self._issue_id)
         if request.get("stream"):
             return Response(200, "text/event-stream; charset=utf-8", list(wire.events(response)))
         return _json(response)
