@@ -229,6 +229,15 @@ def test_an_apps_own_results_are_written_out_with_the_calls_that_they_answer(pro
     assert "written out" in notes(runner)
 
 
+@pytest.mark.parametrize("thinking", [True, False])
+def test_it_says_when_the_run_sent_a_placeholder_for_reasoning(provider, thinking):
+    provider.script = [reply(None, ROME), reply("Sunny.")]
+    runner, kit = begin(provider.setup(thinking=thinking))
+    runner.finish(kit)
+    assert ("reasoning_content" in provider.requests[1]["messages"][1]) is thinking
+    assert ("placeholder" in notes(runner)) is thinking
+
+
 def test_an_imported_request_is_sent_with_its_fault(provider, monkeypatch):
     monkeypatch.setenv("DEEPSEEK_API_KEY", "configured-key-0123456789")
     monkeypatch.setenv("DEEPSEEK_BASE_URL", provider.url)

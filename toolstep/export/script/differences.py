@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 
+from toolstep.clients.request import exact_history
 from toolstep.core.branch import Branch
 from toolstep.core.setup import Setup
 from toolstep.core.steps import Exchange, Failure, Message, Settings, ToolResult, role_of
@@ -28,6 +29,8 @@ def differences(branch: Branch, with_code: Container[str]) -> Iterator[str]:
         yield f"Earlier values of {', '.join(changed)}. The last ones hold for every question."
     if names := [tool.name for tool in setup.tools if tool.name not in with_code]:
         yield f"The results of {', '.join(names)}. The script has no code for them, and asks you."
+    if exact_history(branch) != branch.history:
+        yield "The placeholder for a reply without reasoning. The script sends each as it came."
     if any(isinstance(step, Exchange) and step.edited for step in steps):
         yield "Edited requests. The script builds each request itself."
     results = (step for step in steps if isinstance(step, ToolResult))
