@@ -110,6 +110,12 @@ def test_a_signed_block_is_never_invented(reasoning):
     assert [block["type"] for block in repaired["messages"][1]["content"]] == ["tool_use"]
 
 
+@pytest.mark.parametrize("kind", [{}, {"type": None}, {"type": "item_reference"}])
+def test_openai_takes_a_reference_to_a_stored_item_with_or_without_its_type(kind):
+    body = {"model": "gpt-5", "input": [{"id": "msg_1", **kind}, user()]}
+    assert [finding.rule for finding in check(body, OPENAI)] == ["history-unseen"]
+
+
 def test_with_stored_history_it_says_what_it_cannot_see_and_drops_nothing():
     output = WIRES["responses"].write_result("a", "Done")
     body = {"model": "gpt-5", "previous_response_id": "resp_1", "input": [output, user()]}

@@ -199,11 +199,18 @@ def _is_the_models(item: Json) -> bool:
     return item.get("role") == "assistant" or kind == "reasoning" or kind.endswith("_call")
 
 
+def is_reference(item: Json) -> bool:
+    """Whether an item only names one that the provider has stored. It may leave out its type."""
+    return item.keys() - {"type"} == {"id"} and item.get("type") in (None, "item_reference")
+
+
 def _read(path: Path, item: Json) -> MessageView:
     if item.get("type") in ("function_call_output", "custom_tool_call_output"):
         call_id = as_text(item.get("call_id"))
         return MessageView("tool", text_of(item.get("output")), call_id=call_id, paths=(path,))
     role = as_text(item.get("role") or item.get("type"))
+    if is_reference(item):
+        role = "item_reference"
     return MessageView(role, text_of(item.get("content")), paths=(path,))
 
 

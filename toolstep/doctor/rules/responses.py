@@ -7,6 +7,7 @@ from toolstep.core.json import Json, as_object, as_text
 from toolstep.core.patch import Path, found_at, value_at
 from toolstep.core.text import Text
 from toolstep.core.wire import MessageView
+from toolstep.core.wire.responses import is_reference
 from toolstep.doctor.misfits import (
     BOOLEAN,
     EFFORT,
@@ -53,10 +54,11 @@ def _parts(name: str, variants: Fields) -> Shape:
     return string_or(list_of(tagged("ResponsesContentBlock", "type", variants)), problem)
 
 
-def _input(said: Fields, heard: Fields, strays: Fields, **items: Shape) -> Shape:
+def _input(said: Fields, heard: Fields, strays: Fields, *, stores: bool, **items: Shape) -> Shape:
     """`said` are the parts of the assistant's messages, and `heard` those of the others.
 
-    `strays` are the fields that a message or a call must not have.
+    `strays` are the fields that a message or a call must not have. A provider that `stores` items
+    takes references to them.
     """
     roles = {
         role: struct(
@@ -71,6 +73,8 @@ def _input(said: Fields, heard: Fields, strays: Fields, **items: Shape) -> Shape
     variants["custom_tool_call_output"] = items["function_call_output"]
     typed = tagged("ResponsesInputItem", "type", variants, closed=False)
     item = either(lambda value: "type" in as_object(value), typed, message)
+    if stores:
+        item = either(lambda value: is_reference(as_object(value)), anything, item)
     return string_or(list_of(item), "input should be a string or a list of input items")
 
 
@@ -120,6 +124,7 @@ SHAPES = {
             _ANY_PARTS,
             _ANY_PARTS,
             {},
+            stores=False,
             function_call_output=struct("", _OUTPUT, call_id=STRING),
             reasoning=struct("", {}, content=list_of(TEXT_PART), encrypted_content=STRING),
         ),
@@ -131,6 +136,7 @@ SHAPES = {
             {"output_text": TEXT_PART, "refusal": anything},
             _INPUT_PARTS | {"input_audio": anything},
             refusing("index", "name", "parsed_arguments", "reasoning_content"),
+            stores=True,
             function_call_output=struct("", _OUTPUT | {"call_id": STRING}),
             reasoning=struct("", {"summary": list_of(TEXT_PART)}),
         ),
