@@ -14,7 +14,6 @@ from toolstep.doctor.traces import Trace, read_trace
 from toolstep.importers.archive import from_json
 from toolstep.importers.request import from_paste
 from toolstep.importers.trace import from_trace
-from toolstep.store.redaction import redact_run as redact_run
 from toolstep.store.runs import Store
 
 

@@ -25,7 +25,6 @@ class CompareState:
     tools: list[str] = field(default_factory=lambda: list(PRESETS[0].tools))
     variants: list[Variant] = field(default_factory=lambda: deepcopy(PRESETS[0].variants))
     columns: list[Column] = field(default_factory=list)
-    """Whether the list of saved runs is open."""
     chosen: list[str] = field(default_factory=list)
 
     def start_from(self, preset: Preset) -> None:
