@@ -108,6 +108,8 @@ def test_an_edit_is_made_again_and_marked_and_a_masked_secret_goes_out_whole(pro
         request = json.loads(hold.request.replace("Ann", "Bob")) | {"seed": 1}
         with pytest.raises(ToolstepError, match="stream cannot"):
             session.debugger.edit_request(hold, request | {"stream": True})
+        with pytest.raises(ToolstepError, match="messages must be a list"):
+            session.debugger.edit_request(hold, request | {"messages": "Hi"})
         session.debugger.edit_request(hold, request)
         with pytest.raises(ToolstepError, match="no longer held"):
             session.debugger.step(hold)
@@ -122,6 +124,17 @@ def test_an_edit_is_made_again_and_marked_and_a_masked_secret_goes_out_whole(pro
         assert sent["seed"] == 1
     assert len(provider.requests) == 2
     assert marks(session.runs()[0])[-3:] == [{"edited"}, set(), {"edited"}]
+
+
+def test_an_edited_reply_reaches_the_app_with_the_secret_that_its_mask_stands_for(provider):
+    provider.script = [reply(f"Log in with {KEY}.")]
+    code = f'sys.exit(say("Hi")["content"] != "Never log in with {KEY}.")'
+    with started("debug", "--", *script(code, provider.url)) as session:
+        session.step("request")
+        session.debugger.reply(session.hold("reply"), "Never log in with ****.")
+        session.step("reply")
+        assert session.ended().status == 0
+        assert not any(KEY.encode() in path.read_bytes() for path in home().iterdir())
 
 
 def test_injected_faults_and_a_played_model_reach_the_app_and_replay(provider):
@@ -164,6 +177,23 @@ def test_a_restart_serves_the_recording_up_to_a_step_and_then_holds(provider):
         assert not any(marks(session.runs()[0]))
         session.debugger.run_on(hold)
         assert session.ended().output.split() == ["one", "three"]
+
+
+def test_a_restart_makes_the_recorded_edits_again_and_marks_them(provider):
+    with started("debug", "--", *script('say("A", say("A"), "B")', provider.url)) as session:
+        session.step("request", "reply")
+        request = json.loads((hold := session.hold("request")).request)
+        request["messages"].append({"role": "user", "content": "Mine"})
+        session.debugger.edit_request(hold, request)
+        session.debugger.run_on(session.hold("request"))
+        session.ended()
+        (old,) = session.runs()
+        session.debugger.restart(session.id, old, old.cursor)
+        wait_until(lambda: session.launch.restart is None)
+        session.ended()
+    (new,) = session.runs()
+    assert (new.id != old.id, len(provider.seen)) == (True, 2)
+    assert (new.branch().messages, marks(new)) == (old.branch().messages, marks(old))
 
 
 def test_an_app_with_no_key_shows_its_output_while_it_is_held(provider):

@@ -137,6 +137,13 @@ def test_credentials_reach_no_file_and_no_log(provider):
     ]
 
 
+def test_a_key_that_a_cut_stream_repeats_in_pieces_is_not_saved(provider):
+    provider.script = [stream({"content": "sk-alice"}, {"content": "-0123"}, finish=None)]
+    with proxy_to(provider.url) as app:
+        app.chat(user("Hi"))
+    assert "sk-alice" not in captured()[0].branch().steps[-1].capture.response
+
+
 def test_a_key_in_the_body_is_a_credential_too(provider):
     request = {"model": "deepseek-flash", "messages": [user("Hi")], "api_key": "body-secret-42"}
     with proxy_to(provider.url) as app:

@@ -5,11 +5,15 @@ from dataclasses import dataclass, replace
 from starlette.types import Send
 
 from toolstep.core.json import Json, as_text, dumps
+from toolstep.core.profiles import PLACEHOLDER
 from toolstep.core.redact import MASK
 from toolstep.core.steps import Exchange, Failure, Message
 from toolstep.core.text import Text
 from toolstep.core.wire import MessageView, WireFormat, error_body
+from toolstep.debug.edits import unmasked
+from toolstep.proxy.body import read_request
 from toolstep.proxy.flow import Flow
+from toolstep.store.launches import Decision
 
 _JSON = {"content-type": "application/json"}
 _EVENTS = {"content-type": "text/event-stream; charset=utf-8"}
@@ -44,7 +48,27 @@ def injected(status: int) -> Answer:
     return Answer(status, headers, dumps(error_body(message, "injected_fault")).encode())
 
 
-def written(wire: WireFormat, request: Json, message: MessageView, real: list[Json]) -> Answer:
+def typed(flow: Flow, held: Exchange | Failure | None, decision: Decision) -> Answer:
+    """The user's reply. It keeps the reasoning of a held one, and the secrets that they left."""
+    wire, profile, real = flow.wire, flow.profile, []
+    message = MessageView("assistant", decision.text, decision.calls)
+    if isinstance(held, Exchange):
+        real = flow.response.finish().items
+        text, *arguments = unmasked(*map(_words, (message, held.view, wire.message(real))))
+        pairs = zip(message.calls, arguments, strict=True)
+        message = MessageView("assistant", text, tuple(replace(c, arguments=a) for c, a in pairs))
+    thinks = profile.needs_reasoning_back and profile.thinks(read_request(flow.forwarded))
+    if thinks and not profile.signs_reasoning and wire.message(real).reasoning is None:
+        # Without any, the provider would refuse the next request through no fault of the app's.
+        message = message._replace(reasoning=PLACEHOLDER)
+    return _written(wire, flow.request.body, message, real)
+
+
+def _words(message: MessageView) -> list[str]:
+    return [message.text, *(call.arguments for call in message.calls)]
+
+
+def _written(wire: WireFormat, request: Json, message: MessageView, real: list[Json]) -> Answer:
     """A reply, streamed if the request asks for that, with the reasoning of the `real` items."""
     response = wire.typed_response(as_text(request.get("model")), message, real)
     if request.get("stream"):
@@ -56,7 +80,7 @@ def recorded(step: Exchange | Failure | Message, wire: WireFormat, request: Json
     """The recorded bytes, unless they are lost or not in the form that the request asks for."""
     if isinstance(step, Message) or step.capture is None:
         assert not isinstance(step, Failure)
-        return written(wire, request, step.view._replace(reasoning=None), step.items_for(wire))
+        return _written(wire, request, step.view._replace(reasoning=None), step.items_for(wire))
     capture, reader = step.capture, wire.reader()
     answer = Answer(capture.status, capture.headers, capture.response.encode())
     reader.feed(answer.body)
@@ -66,5 +90,5 @@ def recorded(step: Exchange | Failure | Message, wire: WireFormat, request: Json
         return replace(answer, cut=capture.status < 300 and not (reader.streamed and reader.error))
     # An injected fault is in the step's items, and not in the bytes.
     if step.injected or capture.response == MASK or reader.streamed != bool(request.get("stream")):
-        return written(wire, request, step.view._replace(reasoning=None), step.items)
+        return _written(wire, request, step.view._replace(reasoning=None), step.items)
     return answer

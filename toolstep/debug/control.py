@@ -14,7 +14,7 @@ from toolstep.core.redact import learn_secrets, secrets_in
 from toolstep.core.run import Run
 from toolstep.core.steps import capture_of, new_id
 from toolstep.core.text import ToolstepError
-from toolstep.core.wire import CHAT, WIRES, ToolCall, wire_at
+from toolstep.core.wire import WIRES, ToolCall
 from toolstep.debug.changes import Change, changes_since
 from toolstep.proxy.body import read_request
 from toolstep.store.launches import Breakpoints, Decision, Hold, Injection, Launch, Launches
@@ -54,7 +54,7 @@ class Debugger:
             return changes_since(run, at.base, at.original, WIRES[at.api])
         if (capture := capture_of(run.steps[at])) is None:
             return []
-        return changes_since(run, capture.base, run.original_of(at), wire_at(capture.url) or CHAT)
+        return changes_since(run, capture.base, run.original_of(at), run.branch(at).setup.wire)
 
     # Releasing a hold
 
@@ -78,7 +78,10 @@ class Debugger:
         At a reply, the reply is set aside and the request is held to be sent again.
         """
         REQUEST.check(dumps(request))
-        if bool(request.get("stream")) != bool(read_request(hold.request).get("stream")):
+        held, history = read_request(hold.request), WIRES[hold.api].keys.history
+        if not isinstance(request.get(history), list | type(held.get(history))):
+            raise ToolstepError(f"{history} must be a list.", f"{history} 必须是列表。")
+        if bool(request.get("stream")) != bool(held.get("stream")):
             raise ToolstepError(
                 "stream cannot be changed, since the app waits for a reply in that form.",
                 "不能修改 stream，因为应用正按这种形式等待回复。",

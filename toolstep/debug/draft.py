@@ -1,9 +1,9 @@
 """A flow under the debugger as the store has it: its steps, its holds and the user's edits."""
 
 from dataclasses import replace
-from itertools import takewhile
 
-from toolstep.core.from_request import messages_from, setup_from, steps_after
+from toolstep.core.delta import same_after
+from toolstep.core.from_request import messages_from, setup_from
 from toolstep.core.json import Json, as_object, dumps
 from toolstep.core.redact import redact
 from toolstep.core.steps import Exchange, Failure
@@ -19,7 +19,7 @@ from toolstep.doctor.rule import CheckedRequest
 from toolstep.proxy.body import read_request
 from toolstep.proxy.flow import Flow
 from toolstep.proxy.reasoning import ReasoningRepair, pointers
-from toolstep.store.launches import Hold, Point, Reason
+from toolstep.store.launches import Decision, Hold, Point, Reason
 
 _SERVED = Text("Answered from the recording.", "由录制内容应答。")
 _MISSED = Text(
@@ -46,15 +46,15 @@ class Draft:
         self._unedited, self._unedited_notes = flow.forwarded, flow.notes
         self._place = place = state.captures.locate(flow)
         edits = state.edits.get(place.run.id if place.run else "", Edits())
-        if entry := self._from_recording():
-            request = read_request(flow.forwarded)
-            fresh = {name: request[name] for name in BOOKKEEPING if name in request}
-            recorded = self._unmasked(entry.forwarded) | fresh
-            edits = Edits.between(request, recorded, flow.wire, by_hand=entry.step.edited)
-        self._apply(edits, [_SERVED] if entry else [])
+        self._apply(edits, [])
         self.run = state.captures.add_request(place, flow)
         state.edits[self.run.id] = edits
         self._number = state.launches.add_flow(state.launch, self.run.id)
+        if entry := self._from_recording():
+            sent = flow.request.body
+            fresh = {name: sent[name] for name in BOOKKEEPING if name in sent}
+            recorded = self._unmasked(entry.forwarded) | fresh
+            self._send_instead(recorded, [_SERVED], by_hand=entry.step.edited)
         return entry
 
     def hold(self, point: Point) -> Hold | None:
@@ -96,12 +96,12 @@ class Draft:
         self._hold = hold.id
         return hold if state.launches.hold(hold) else None
 
-    def edit(self, masked: Json) -> None:
-        self._revise(self._unmasked(masked), [], by_hand=True)
-
-    def repair(self) -> None:
-        if mended := self._repaired():
-            self._revise(mended.request, mended.notes, by_hand=self._by_hand)
+    def revise(self, decision: Decision) -> None:
+        """Make the user's edit of the masked request, or the repair."""
+        if decision.kind == "edit":
+            self._send_instead(self._unmasked(decision.request), [], by_hand=True)
+        elif mended := self._repaired():
+            self._send_instead(mended.request, mended.notes, by_hand=self._by_hand)
 
     def save(self, edited: bool = False, injected: bool = False) -> None:
         """Save the flow's response. One that it replaces stays in the run, as its sibling."""
@@ -121,6 +121,9 @@ class Draft:
             self._state.launches.answer_flow(self._number, self.outcome.id)
         return self._flow.line(Text(f"run {self.run.id}", f"运行 {self.run.id}"))
 
+    def _masked_original(self) -> Json:
+        return read_request(self._flow.masked(self._flow.request.data))
+
     def _unmasked(self, edited: Json) -> Json:
         flow = self._flow
         return as_object(unmasked(edited, flow.masked_request(), read_request(flow.forwarded)))
@@ -130,13 +133,11 @@ class Draft:
         recording, flow = self._state.recording, self._flow
         if not recording.unused:
             return None
-        sent = read_request(flow.masked(flow.request.data))
+        sent = self._masked_original()
         if not (entry := recording.take(sent, flow.wire)):
-            heading = Text(
-                "No recorded request matches, so this one is live:\n", "与录制不符，将实际发送：\n"
-            )
+            en, zh = "No recorded request matches, so this one is live:", "与录制不符，将实际发送："
             diff = recording.diff(sent, flow.wire)
-            self._drift = (Text(heading.en + diff, heading.zh + diff),)
+            self._drift = (Text(f"{en}\n{diff}", f"{zh}\n{diff}"),)
         return entry
 
     def _repaired(self) -> Repair | None:
@@ -150,8 +151,8 @@ class Draft:
         done = [*notes, *mended.notes] if request != current else mended.notes
         return Repair(mended.request, redact(done, flow.caller.credentials))
 
-    def _revise(self, request: Json, notes: list[Text], *, by_hand: bool) -> None:
-        """Send this in place of the request, and fork the run at the first message that differs."""
+    def _send_instead(self, request: Json, notes: list[Text], *, by_hand: bool) -> None:
+        """Replace the request, and fork the run at the first message that differs."""
         flow, state, place = self._flow, self._state, self._place
         before = [gist(step.view) for step in messages_from(flow.masked_request(), flow.wire)]
         edits = Edits.between(read_request(self._unedited), request, flow.wire, by_hand=by_hand)
@@ -160,19 +161,16 @@ class Draft:
         flow.reset_response()
 
         after = messages_from(request := flow.masked_request(), flow.wire)
-        pairs = zip(before, after, strict=False)
-        same = len(list(takewhile(lambda pair: pair[0] == gist(pair[1].view), pairs)))
-        if undone := len(before) - same:
-            saved = self.run.branch(place.parent).message_steps[-undone:]
-            place.parent = saved[0].parent if saved else place.parent
-        apps = set(map(gist, flow.wire.view(read_request(flow.masked(flow.request.data))).messages))
+        said = [gist(step.view) for step in after]
+        same = same_after(before, 0, said, 0, min(len(before), len(said)))
+        saved = self.run.branch(place.parent).message_steps
+        if same < len(before) and (undone := saved[same - len(before) :]):
+            place.parent = undone[0].parent
+        apps = set(map(gist, flow.wire.view(self._masked_original()).messages))
         added = [replace(step, edited=gist(step.view) not in apps) for step in after[same:]]
         setup = setup_from(request, flow.profile, flow.base_url)
-        if steps := steps_after(self.run.branch(place.parent), added, setup, flow.started):
-            state.store.append(self.run, *steps, parent=place.parent, keep=False)
-            place.parent = self.run.cursor
-        else:
-            state.store.move(self.run, place.parent)
+        state.captures.add_messages(place, added, setup, flow.started)
+        state.store.move(self.run, place.parent)
 
     def _apply(self, edits: Edits, notes: list[Text]) -> None:
         """Make the flow forward the app's request with these edits."""
@@ -182,7 +180,7 @@ class Draft:
         if not edits:
             return
         request, places, missed = edits.applied(read_request(self._unedited), flow.wire)
-        if at := pointers(places):
+        if at := pointers(list(dict.fromkeys(places))):
             flow.forwarded, self._by_hand = dumps(request).encode(), edits.by_hand
             flow.notes += (Text(f"Changed as you asked: {at}.", f"已按你的要求修改：{at}。"),)
         if missed and edits.by_hand:

@@ -5,15 +5,11 @@ import time
 
 from starlette.types import Message, Send
 
-from toolstep.core.profiles import PLACEHOLDER
-from toolstep.core.steps import Exchange
 from toolstep.core.text import Text, ToolstepError
-from toolstep.core.wire import MessageView
 from toolstep.debug import answers
 from toolstep.debug.answers import Answer
 from toolstep.debug.draft import Draft
 from toolstep.debug.state import LaunchState
-from toolstep.proxy.body import read_request
 from toolstep.proxy.relay import CLIENT_LEFT, Relay
 from toolstep.store.launches import Decision, Point
 
@@ -91,14 +87,12 @@ class Intercept:
                         return None
                 case "go":
                     return None
-                case "edit":
-                    await self._state.saving(self._draft.edit, decision.request)
-                    point = "request"
-                case "repair":
-                    await self._state.saving(self._draft.repair)
+                case "edit" | "repair":
+                    await self._state.saving(self._draft.revise, decision)
                     point = "request"
                 case "reply":
-                    await self._answer(self._written(decision), edited=True)
+                    typed = answers.typed(self.flow, self._draft.outcome, decision)
+                    await self._answer(typed, edited=True)
                     point = "reply"
                 case "cut":
                     if point == "request":
@@ -147,18 +141,6 @@ class Intercept:
         finally:
             flow.seconds = time.perf_counter() - clock
         await self._state.saving(self._draft.save)
-
-    def _written(self, decision: Decision) -> Answer:
-        """The user's reply. It keeps the reasoning of the one that it replaces."""
-        flow, profile, outcome = self.flow, self.flow.profile, self._draft.outcome
-        real = outcome.items if isinstance(outcome, Exchange) else []
-        thinks = profile.needs_reasoning_back and profile.thinks(read_request(flow.forwarded))
-        # Without any, the provider would refuse the next request through no fault of the app's.
-        blank = thinks and not profile.signs_reasoning and flow.wire.message(real).reasoning is None
-        message = MessageView(
-            "assistant", decision.text, decision.calls, PLACEHOLDER if blank else None
-        )
-        return answers.written(flow.wire, flow.request.body, message, real)
 
     async def _answer(self, answer: Answer, edited: bool = False, injected: bool = False) -> None:
         """Save this as the response, in place of any that is held."""

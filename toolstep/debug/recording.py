@@ -15,7 +15,7 @@ from toolstep.core.json import Json, dumps
 from toolstep.core.patch import Path, pointer
 from toolstep.core.run import Run
 from toolstep.core.steps import Exchange, Failure, Message, capture_of
-from toolstep.core.wire import CHAT, WireFormat, wire_at
+from toolstep.core.wire import WireFormat
 from toolstep.core.wire.format import BOOKKEEPING
 from toolstep.proxy.body import read_request
 from toolstep.store.launches import SavedFlow
@@ -34,18 +34,13 @@ class Recorded:
 
     @property
     def wire(self) -> WireFormat:
-        capture = capture_of(self.step)
-        return (
-            (wire_at(capture.url) or CHAT) if capture else self.run.branch(self.step.id).setup.wire
-        )
+        return self.run.branch(self.step.id).setup.wire
 
     @property
     def sent(self) -> Json:
-        """What the app sent. For a reply typed in the playground, what that would have sent."""
-        if capture_of(self.step):
-            return read_request(self.run.original_of(self.step.id))
-        asked = next(filter(capture_of, self.run.children(self.step.parent)), None)
-        if asked:
+        """What the app sent. A typed reply has the request of the one it replaced, or a new one."""
+        siblings = self.run.children(self.step.parent)
+        if asked := next(filter(capture_of, [self.step, *siblings]), None):
             return read_request(self.run.original_of(asked.id))
         return exact_request(self.run.branch(self.step.parent))
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from toolstep.core.from_request import messages_from, run_from, setup_from, steps_after
 from toolstep.core.patch import patched, put
 from toolstep.core.run import Run
+from toolstep.core.setup import Setup
 from toolstep.core.steps import Exchange, Failure, Message, Step
 from toolstep.core.text import Text, ToolstepError
 from toolstep.core.wire import WIRES, MessageView
@@ -93,15 +94,23 @@ class Captures:
             if isinstance(last := run.steps[place.parent], Exchange):
                 echo = flow.request.view.messages[-place.new - 1]
                 added = list(_paired(echo, last.view, added))
-            if steps := steps_after(run.branch(place.parent), added, setup, flow.started):
-                self._store.append(run, *steps, parent=place.parent, keep=False)
-                place.parent = run.cursor
+            self.add_messages(place, added, setup, flow.started)
         else:
             messages = messages_from(request.body, flow.wire)
             run = self._store.create(run_from(messages, setup, "proxy", flow.started))
             place.run, place.parent = run, run.cursor
         self._keep_in_memory(run)
         return run
+
+    def add_messages(
+        self, place: Place, added: list[Message], setup: Setup, started: float
+    ) -> None:
+        """Save messages at a place in a run, and move the place to the last of them."""
+        run = place.run
+        assert run
+        if steps := steps_after(run.branch(place.parent), added, setup, started):
+            self._store.append(run, *steps, parent=place.parent, keep=False)
+            place.parent = run.cursor
 
     def add_outcome(self, place: Place, flow: Flow, outcome: Exchange | Failure) -> None:
         """Save what came of the request, so that the app's next one is known to follow it."""

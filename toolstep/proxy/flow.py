@@ -7,7 +7,7 @@ from toolstep.core.delta import Delta
 from toolstep.core.json import Json
 from toolstep.core.outcome import outcome_of
 from toolstep.core.profiles import Profile
-from toolstep.core.redact import redact, secrets_in
+from toolstep.core.redact import secrets_in
 from toolstep.core.steps import Capture, Cause, Exchange, Failure
 from toolstep.core.text import Text, verbatim
 from toolstep.core.wire import CHAT, ReplyReader, WireFormat
@@ -89,8 +89,7 @@ class Flow:
         old = searched.decode(errors="replace") if searched_for == caller else ""
         text = self.request.data.decode(errors="replace")
         new = "\n".join(Delta.between(old, text).changes(text))
-        # A step is searched as its repr, in which a secret can be spelt otherwise.
-        self.clean = not secrets_in(f"{new}\n{new!r}", self.caller.credentials)
+        self.clean = not secrets_in(new, self.caller.credentials)
         if self.clean:
             carried["clean"] = caller, self.request.data
 
@@ -128,4 +127,6 @@ class Flow:
         step = replace(step, started=self.started, seconds=self.seconds)
         secrets = self.caller.credentials
         bare = replace(step, capture=replace(capture, request=Delta.whole(""), original=None))
-        return step if self.clean and redact(bare, secrets) is bare else redact_step(step, secrets)
+        if self.clean and not redact_step(bare, secrets).masked:
+            return step
+        return redact_step(step, secrets)

@@ -4,11 +4,9 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 
-from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
-from starlette.routing import Route
+from starlette.routing import Router
 from starlette.types import Receive, Scope, Send
 
 from toolstep.core.config import home
@@ -20,34 +18,23 @@ from toolstep.proxy.relay import CLIENT_LEFT, Relay, while_connected
 from toolstep.proxy.upstream import Upstream
 
 
-def create_app(upstream: Upstream, log: Callable[[Text], None], repair: bool = True) -> Starlette:
+def create_app(upstream: Upstream, log: Callable[[Text], None], repair: bool = True) -> Router:
     """The app has no guard of its own: `toolstep proxy` puts one in front of it."""
     memory = Memory(home() / "proxy-reasoning.db", log) if repair else None
-    worker = CaptureWorker(log)
+    worker, recent = CaptureWorker(log), RecentRequests()
 
     @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+    async def lifespan(_: object) -> AsyncIterator[None]:
         async with upstream.transport:
             yield
             await asyncio.to_thread(worker.close)
 
-    proxy = _Proxy(upstream, memory, worker, RecentRequests())
-    return Starlette(routes=[Route("/{path:path}", proxy)], lifespan=lifespan)
-
-
-@dataclass(frozen=True, slots=True)
-class _Proxy:
-    upstream: Upstream
-    memory: Memory | None
-    worker: CaptureWorker
-    recent: RecentRequests
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        relay, clock = Relay.routed(Request(scope, receive), self.upstream), time.perf_counter()
+    async def proxy(scope: Scope, receive: Receive, send: Send) -> None:
+        relay, clock = Relay.routed(Request(scope, receive), upstream), time.perf_counter()
         flow = relay.flow
         try:
-            with self.worker.giving_way():
-                await relay.read(self.memory, self.recent)
+            with worker.giving_way():
+                await relay.read(memory, recent)
                 if relay.repair:
                     relay.repair.restore()
             await while_connected(relay.forward(send), receive)
@@ -58,4 +45,6 @@ class _Proxy:
             await relay.refuse(413, error.text, send)
         finally:
             flow.seconds = time.perf_counter() - clock
-            self.worker.submit(flow)
+            worker.submit(flow)
+
+    return Router(default=proxy, lifespan=lifespan)
