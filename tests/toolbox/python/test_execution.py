@@ -116,6 +116,8 @@ def test_a_tool_above_a_failure_works_unless_set_up_was_lost(load):
         MODEL + "from concurrent.futures import ThreadPoolExecutor\n"
         "def ask(text): return llm.invoke(text)\n"
         "with ThreadPoolExecutor() as pool: replies = list(pool.map(ask, 'ab'))",
+        MODEL + "replies = list(map(llm.invoke, 'ab'))",
+        MODEL + "for reply in llm.batch_as_completed(['a', 'b']): print(reply)",
         MODEL + "reply = await llm.ainvoke('hi')",
         """from langchain.agents import create_agent
 agent = create_agent("openai:gpt-5", tools=[look])
@@ -242,6 +244,25 @@ def test_a_model_call_or_a_prompt_hidden_in_a_neighbour_stops_the_load(load, tmp
         (tmp_path / f"{name}.py").write_text(code, encoding="utf-8")
         catalog = load(f"import {name}\n{LOOK}")
         assert (catalog.tools, "while it loads" in catalog.problems[0].text.en) == ({}, True)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "asyncio.run(chat.ainvoke('hi'))",
+        "async def main(): [_ async for _ in chat.astream('hi')]\nasyncio.run(main())",
+        "asyncio.run(chat.async_client.create(model='m', messages=[]))",
+        "try: chat.invoke('hi')\nexcept BaseException: pass",
+    ],
+)
+def test_a_hidden_model_call_stops_the_load_even_if_async_or_caught(load, tmp_path, provider, code):
+    (tmp_path / "pays.py").write_text(
+        "import asyncio\nfrom langchain_openai import ChatOpenAI\n"
+        f"chat = ChatOpenAI(api_key='x', base_url={provider.url!r})\n{code}",
+        encoding="utf-8",
+    )
+    [problem] = load("import pays").problems
+    assert ("may not call a model" in problem.text.en, provider.seen) == (True, [])
 
 
 def test_an_endless_loop_is_stopped(load, monkeypatch):

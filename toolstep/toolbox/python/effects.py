@@ -24,21 +24,19 @@ BUILDS_A_MODEL = re.compile(
     r"|^(openai|anthropic|litellm|ollama|dashscope|zhipuai|google\.gen\w+)\b(?!\.pydantic_)"
 )
 INVOKES = re.compile(
-    r"(?<!asyncio)\.a?(invoke|stream(_\w+)?|batch|predict|generate(_content)?|run(_sync)?|call"
+    r"(?<!asyncio)\.a?(invoke|stream(_\w+)?|batch\w*|predict|generate(_content)?|run(_sync)?|call"
     r"|chat|create|parse|completion|post)$"
 )
 _WAITS = re.compile(r"^(input|getpass\.getpass|sys\.stdin\b.*)$")
 _EXITS = re.compile(r"^(exit|quit|sys\.exit|os\._exit|os\.abort)$")
-_CALLS_BACK = re.compile(
-    r"\w*map|filter|sort(ed)?|min|max|reduce|apply|submit|Thread|to_thread|run_in_executor"
-)
+_CALLS_ITS_ARGUMENT = re.compile(r"\w*map|filter|reduce|apply|submit|to_thread|run_in_executor")
 _FILLS = re.compile(
     r"\.(append|extend|insert|add|update|setdefault|pop|clear|sort|set_\w+_point"
     r"|add_(node|edge|conditional_edges|sequence))$"
 )
 _HARMLESS = re.compile(
     r"^(print|len|str|repr|int|float|bool|list|tuple|set|frozenset|dict|range|enumerate|zip|sorted"
-    r"|reversed|sum|min|max|round|abs|any|all|type|isinstance|(get|has)attr|super|property"
+    r"|map|filter|reversed|sum|min|max|round|abs|any|all|type|isinstance|(get|has)attr|super|property"
     r"|staticmethod|classmethod|tool|Field|\w+(Error|Exception)|SystemExit"
     r"|json\.(loads|dumps)|os\.getenv|pathlib\.Path|logging\.getLogger|asyncio\.(run|gather))$"
     r"|^(langchain_core|langchain\.(messages|tools|prompts|agents)|langgraph\.(graph|prebuilt|types"
@@ -174,8 +172,8 @@ class EffectReader:
         for callback in callbacks(call):
             if isinstance(callback, ast.Lambda):
                 self._add(effects, [callback.body], local | _locals(callback), visited)
-            elif isinstance(callback, ast.Name):
-                self._follow(effects, callback.id, visited)
+            else:
+                self._add_call(effects, ast.Call(callback, [], []), local, visited)
         if isinstance(call.func, ast.Attribute) and owner not in self.imported:
             # The object's class is unknown, so any method of this name may run, or a library's.
             invokes_a_tool = INVOKES.search(name) and owner in self._functions
@@ -224,9 +222,12 @@ class EffectReader:
 
 
 def callbacks(call: ast.Call) -> list[ast.expr]:
-    """The arguments that a call such as `map(f, rows)` may run at once."""
+    """The functions that a call such as `map(f, rows)` or `sorted(rows, key=f)` runs."""
     name = getattr(call.func, "attr", "") or getattr(call.func, "id", "")
-    return arguments_of(call) if _CALLS_BACK.fullmatch(name) else []
+    if name in {"sorted", "sort", "min", "max", "Thread"}:
+        return [keyword.value for keyword in call.keywords if keyword.arg in {"key", "target"}]
+    given = [argument for argument in call.args if not isinstance(argument, ast.Constant)]
+    return given[:1] if _CALLS_ITS_ARGUMENT.fullmatch(name) else []
 
 
 def _record(effects: Effects, name: str) -> bool:

@@ -12,7 +12,7 @@ from types import ModuleType
 from toolstep.core.text import Text
 from toolstep.toolbox.python.effects import Effects
 from toolstep.toolbox.python.failures import failure_text, left_out_text, stopped_text
-from toolstep.toolbox.python.restrictions import deadline
+from toolstep.toolbox.python.restrictions import deadline, failing_if_refused
 from toolstep.toolbox.python.script import Script
 from toolstep.toolbox.statements import Definition, Import, Statement, runs_now
 from toolstep.toolbox.tool import Problem
@@ -113,7 +113,7 @@ class Execution:
             tree = ast.Module([statement.node], [])
             code = compile(tree, self.file, "exec", self._flags, dont_inherit=True)
             self._flags |= code.co_flags & __future__.annotations.compiler_flag
-            with _time_limit(statement.node):
+            with failing_if_refused(), _time_limit(statement.node):
                 exec(code, vars(self.module))
         except BaseException as error:
             if _is_absent(error) and self.script.imports_only_for_a_model(statement):
