@@ -11,10 +11,11 @@ from toolstep.core.json import Json
 from toolstep.core.profiles import PROVIDERS
 from toolstep.core.setup import Setup
 from toolstep.core.text import Text, ToolstepError
-from toolstep.toolbox.catalog import Catalog, Problem, check_readable, load_file
+from toolstep.toolbox.catalog import check_readable, load_file
 from toolstep.toolbox.lint import lint
 from toolstep.toolbox.schemas import strict_schema
 from toolstep.toolbox.tokens import estimate_tokens
+from toolstep.toolbox.tool import Catalog, Problem
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,8 +17,6 @@ from toolstep.toolbox.sources.files import (
 )
 from toolstep.toolbox.tool import Catalog, Problem, merged
 
-__all__ = ["Catalog", "Problem", "check_readable", "load_catalog", "load_file"]
-
 
 def load_catalog(
     files: Sequence[Path] = (), *, saved: bool = True, language: Language = "en"

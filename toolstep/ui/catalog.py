@@ -5,8 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 from toolstep.core.variables import variable
-from toolstep.toolbox.catalog import Catalog, load_catalog
+from toolstep.toolbox.catalog import load_catalog
 from toolstep.toolbox.sources.cache import retry_failed_loads
+from toolstep.toolbox.tool import Catalog
 from toolstep.ui.i18n import language, t
 
 

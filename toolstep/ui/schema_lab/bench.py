@@ -61,16 +61,16 @@ def workbench(state: LabState, rules: Rules) -> None:
         catalog = load_pasted(state.code)
     with right.container(height=HEIGHT + 46, border=True, gap="xsmall"):
         name = _pick(state, catalog)
-        parts.show_problems(catalog)
+        parts.show_problems(catalog.problems)
         if catalog.problems:
             load_again_button("lab")
         for left_out in catalog.left_out:
             st.caption(say(left_out.text))
         if tool := catalog.tools.get(name):
             _inspect(tool, catalog, state.before, rules)
-        elif catalog.problems:
-            parts.show_unusable(catalog, name, rules)
-        else:
+        elif unusable := [p.schema for p in catalog.problems if p.name == name and p.schema]:
+            show_schema(rules.sent(unusable[0]), "lab-schema")
+        elif not catalog.problems:
             st.info(t("Define a function, a tool or a model.", "请定义一个函数、工具或参数模型。"))
     with notices:
         _ask_to_replace(state)
@@ -87,7 +87,7 @@ def workbench(state: LabState, rules: Rules) -> None:
             if tool:
                 call_tool(tool, "lab")
             else:
-                parts.show_problems(catalog)
+                parts.show_problems(catalog.problems)
 
 
 def _starting_points(state: LabState) -> None:

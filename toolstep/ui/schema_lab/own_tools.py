@@ -34,8 +34,8 @@ def own_tools(state: LabState, rules: parts.Rules) -> None:
         for entry in reversed(entries):
             _entry(state, entry, everything)
         files = {str(entry.path) for entry in entries}
-        others = tuple(problem for problem in everything.problems if problem.file not in files)
-        parts.show_problems(Catalog(problems=others), with_file=True)
+        others = [problem for problem in everything.problems if problem.file not in files]
+        parts.show_problems(others, with_file=True)
     _inspect(state, everything, rules)
 
 
@@ -109,8 +109,7 @@ def _entry(state: LabState, entry: Saved, everything: Catalog) -> None:
                 st.button(
                     label, key=f"remove-{key}", on_click=toasting(saved.remove), args=(entry,)
                 )
-        own = tuple(problem for problem in everything.problems if problem.file == str(entry.path))
-        parts.show_problems(Catalog(problems=own))
+        parts.show_problems([p for p in everything.problems if p.file == str(entry.path)])
         if use:
             with errors_shown():
                 names = saving.usable_names(entry)

@@ -1,5 +1,6 @@
-"""The lab's displays. They run the code that they are given, so shared mode passes only ours."""
+"""Displays of a catalog's problems and findings, for the lab and the lessons."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -10,8 +11,8 @@ from toolstep.toolbox.lint import lint
 from toolstep.toolbox.pasted import load_pasted
 from toolstep.toolbox.schemas import strict_schema
 from toolstep.toolbox.tokens import estimate_tokens
-from toolstep.toolbox.tool import Catalog, Tool
-from toolstep.ui.blocks import show_findings, show_schema
+from toolstep.toolbox.tool import Catalog, Problem, Tool
+from toolstep.ui.blocks import show_findings
 from toolstep.ui.i18n import plain, say, t
 
 
@@ -27,9 +28,6 @@ class Rules:
         return strict_schema(schema) if self.strict else schema
 
 
-DEFAULT_RULES = Rules()
-
-
 def names_in(catalog: Catalog) -> list[str]:
     """Its tools, then the definitions that raise."""
     return list(dict.fromkeys([*catalog.tools, *(p.name for p in catalog.problems if p.name)]))
@@ -40,19 +38,13 @@ def token_cost(schema: Json) -> str:
     return t(f"About {tokens} tokens (an estimate)", f"约 {tokens} tokens（估算）")
 
 
-def show_problems(catalog: Catalog, *, with_file: bool = False) -> None:
-    for problem in catalog.problems[:10]:
+def show_problems(problems: Sequence[Problem], *, with_file: bool = False) -> None:
+    for problem in problems[:10]:
         where = t(f"Line {problem.line}", f"第 {problem.line} 行") if problem.line else ""
         where = problem.where if with_file else where
         st.error(
             plain(" · ".join(filter(None, [where, say(problem.text)]))), icon=":material/error:"
         )
-
-
-def show_unusable(catalog: Catalog, name: str, rules: Rules) -> None:
-    """The schema of a tool that was defined, but must not run."""
-    if schema := next((p.schema for p in catalog.problems if p.name == name and p.schema), None):
-        show_schema(rules.sent(schema), "lab-schema")
 
 
 def show_lint(tool: Tool, among: Catalog, rules: Rules) -> None:
@@ -63,11 +55,11 @@ def show_lint(tool: Tool, among: Catalog, rules: Rules) -> None:
         st.markdown(f":green[:material/check_circle: {t('No findings.', '没有发现问题。')}]")
 
 
-def findings(code: str, rules: Rules = DEFAULT_RULES) -> None:
-    """What is wrong with every definition in `code`."""
+def findings(code: str) -> None:
+    """Show what is wrong with every definition in `code`, which is run to find out."""
     catalog = load_pasted(code)
-    show_problems(catalog)
+    show_problems(catalog.problems)
     for tool in catalog.tools.values():
         if len(catalog.tools) > 1:
             st.caption(plain(tool.name))
-        show_lint(tool, catalog, rules)
+        show_lint(tool, catalog, Rules())
