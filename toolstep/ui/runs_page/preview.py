@@ -154,6 +154,6 @@ def _show_traffic(state: RunsState, run: Run, branch: Branch) -> None:
 
 
 def _label(number: int, capture: Capture) -> str:
-    done = t("repaired", "已修复") if capture.original else t("unchanged", "原样转发")
+    done = t("changed", "已改动") if capture.original else t("unchanged", "原样转发")
     request = t(f"Request {number}", f"第 {number} 个请求")
     return f"{request} · HTTP {capture.status or '—'} · {done}"
