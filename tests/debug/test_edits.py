@@ -35,6 +35,11 @@ def test_no_secret_is_guessed_for_a_text_that_lost_one_of_its_masks():
     assert unmasked("Use ****.", "Use **** or ****.", "Use SECRET1 or SECRET2.") == "Use ****."
 
 
+def test_a_history_that_the_user_removed_does_not_come_back_as_an_empty_one():
+    before = {"model": "m", "messages": [user("Hi")]}
+    assert Edits.between(before, {}, CHAT, by_hand=True).applied(before, CHAT).request == {}
+
+
 def test_an_edit_whose_message_the_app_rewrote_is_reported_as_missed():
     before, after = ({"messages": [system(text), user("Hi")]} for text in ("It is 9.", "Rhyme."))
     edits = Edits.between(before, after, CHAT, by_hand=True)

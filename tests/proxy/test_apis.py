@@ -6,6 +6,7 @@ import pytest
 
 from tests.provider import Response
 from tests.proxy.running import RANDOM_ID, captured, proxy_to, user
+from toolstep.core.profiles import OPENAI
 from toolstep.core.wire import WIRES, MessageView, ToolCall, ToolView
 from toolstep.proxy.upstream import Upstream
 
@@ -90,3 +91,7 @@ def test_encrypted_reasoning_goes_back_only_before_an_item_that_kept_its_id(prov
 def test_a_path_is_right_under_any_upstream(upstream, path, expected):
     host = "/".join(upstream.split("/")[:3])
     assert "".join(Upstream.at(upstream).route(path, False)) == host + expected
+
+
+def test_a_named_providers_rules_apply_in_front_of_the_simulator_too():
+    assert Upstream.at("simulator", OPENAI).profile("deepseek-flash", "chat") == OPENAI

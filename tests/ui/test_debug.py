@@ -188,6 +188,26 @@ def test_a_tool_result_is_edited_in_the_other_formats(name):
         assert "hail" in page.column("The text that a DeepSeek model reads")
 
 
+def test_a_request_with_half_a_character_is_edited_and_a_trimmed_result_is_not(provider):
+    code = r"""
+        import json
+        said = say("Hi", dict(role="tool", tool_call_id="a", content="old"))
+        half = dict(role="user", content="cut \ud83d")
+        request = dict(model="gpt-4o", messages=[dict(role="user", content="Hi"), said, half])
+        headers = dict(authorization="Bearer KEY")
+        httpx.post(sys.argv[1] + "/chat/completions", content=json.dumps(request), headers=headers)
+    """.replace("KEY", KEY)
+    with started("debug", "--", *script(code, provider.url)) as session:
+        session.debugger.step(session.holds(1)[0])
+        session.step("reply")
+        page = opened(session, "Step sends 3 messages")
+        page.choose("What if", "Edit a tool result")
+        assert "This request holds no tool result." in page.text
+        page = opened(session)
+        page.choose("What if", "Edit the request")
+        assert json.loads(page.control("The request's body").value)["model"] == "gpt-4o"
+
+
 def test_an_app_that_makes_no_call_is_explained_in_chinese_too():
     with started("debug", "--", *script("print('nothing to ask')", "")) as session:
         page = opened(session, "toolstep saw no model call")

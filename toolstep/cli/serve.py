@@ -41,7 +41,7 @@ def serve(app: ASGIApp, port: int) -> None:
         # Requests make many objects and few cycles, and a client waits through each collection.
         gc.freeze()
         gc.set_threshold(20_000)
-        sys.setswitchinterval(0.0005)  # The loop waits this long, often, for any busy thread.
+        sys.setswitchinterval(0.0005)  # How long a request can wait for the saving thread.
         server.run([listener])
 
 

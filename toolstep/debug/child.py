@@ -1,4 +1,7 @@
-"""The user's command as a process whose model calls come to toolstep. It imports little."""
+"""Running the user's command so that its model calls come to toolstep.
+
+This module imports little, so that the command starts before the rest of toolstep has loaded.
+"""
 
 import os
 import secrets
@@ -46,7 +49,7 @@ def why_no_request(status: int | None, flows: int) -> Text | None:
 
 
 class Child:
-    """It can be started again after it has ended."""
+    """The user's command, which can be started again after it has ended."""
 
     def __init__(self, command: list[str], url: str, *, holds: bool, offline: bool) -> None:
         """With `offline`, each provider's key that is not set gets a stand-in, so clients start."""
@@ -120,7 +123,7 @@ class Child:
         return 1 if status is None else status
 
     def _note_descendants(self) -> None:
-        """Once the command has died, they could no longer be told from other processes."""
+        """Record what the command has started, which cannot be found once it has died."""
         with suppress(psutil.Error):
             self._descendants = set(filter(psutil.Process.is_running, self._descendants))
             if self._process.poll() is None:
@@ -128,7 +131,7 @@ class Child:
 
     def _copy(self, source: BufferedReader, target: BinaryIO) -> None:
         tail = self._tail
-        with source, suppress(OSError):  # If our reader has gone, the command finds its own gone.
+        with source, suppress(OSError):  # A closed pipe here closes the command's too.
             while data := source.read1():
                 tail += data
                 del tail[:-_TAIL_BYTES]

@@ -79,7 +79,7 @@ class Debugger:
         """
         REQUEST.check(dumps(request))
         held, history = read_request(hold.request), WIRES[hold.api].keys.history
-        if not isinstance(request.get(history), list | type(held.get(history))):
+        if not isinstance(request.get(history, []), list | type(held.get(history))):
             raise ToolstepError(f"{history} must be a list.", f"{history} 必须是列表。")
         if bool(request.get("stream")) != bool(held.get("stream")):
             raise ToolstepError(

@@ -39,7 +39,7 @@ class Draft:
         self._number, self._hold, self._by_hand = 0, "", False
 
     def open(self) -> Recorded | None:
-        """Make the earlier edits again and save the new messages. Returns any recorded response."""
+        """Make the earlier edits again, save the new messages, and return any recorded response."""
         state, flow = self._state, self._flow
         if state.repairs:
             self._reasoning.restore()

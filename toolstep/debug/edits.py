@@ -71,7 +71,7 @@ class Edits:
             if key in targets:
                 places.append((history, len(new) + (key not in self.replaced)))
             new += self.replaced.get(key, [item]) + self.added.get(key, [])
-        if new != items:
+        if new != items and history not in self.dropped:
             edited[history] = new
         return Applied(edited, places, missed=not targets <= {_START, *keys})
 

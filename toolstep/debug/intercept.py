@@ -28,12 +28,13 @@ class Intercept:
         """The response, or the end of it, until it is saved and released."""
         self._released = asyncio.Queue[Message | None]()
         self._hold = ""
-        self._passing = self._delivering = False
-        self.awaits_retry = False
+        self._passing = False
+        """Whether the response is released as it arrives, and so can no longer be held."""
+        self._delivering = self.awaits_retry = False
         self.task = asyncio.create_task(self._run())
 
     async def deliver(self, send: Send) -> None:
-        """Give a client the response once it is released. Until then it gets not even a status."""
+        """Send a client the response once it is released. Until then, send not even a status."""
         if self.awaits_retry:
             self.awaits_retry = False
             await self._state.saving(self._state.launches.mark_client, self._hold, False)
@@ -116,7 +117,7 @@ class Intercept:
         return decision
 
     async def _forward(self, *, may_pass: bool) -> None:
-        """Send the request. A reply that nothing could hold passes to the app as it arrives."""
+        """Send the request. With `may_pass`, a reply that nothing can hold streams through."""
         flow, clock = self.flow, time.perf_counter()
         launch = await self._state.saving(self._state.launches.get, self._state.launch)
         may_pass = may_pass and not launch.stepping and not launch.breakpoints.tools
@@ -124,7 +125,7 @@ class Intercept:
 
         async def send(message: Message) -> None:
             self._held_back.append(message)
-            # The end waits until it is saved, or the app's next request would not be known by it.
+            # The end is kept back until the reply is saved, so the next request finds its run.
             is_last = message["type"] == "http.response.body" and not message.get("more_body")
             too_big = not flow.captured
             if too_big or (

@@ -55,7 +55,7 @@ def of_run(run: Run) -> list[Recorded]:
     by_debugger = False
     for step in reversed(run.branch().steps):
         if isinstance(step, Message) and step.edited and step.view.role == "assistant":
-            if not by_debugger:  # There it is an edit to a request's history, and was no reply.
+            if not by_debugger:  # The debugger's are edits to a history, not replies.
                 steps[step.id] = step
         elif capture := capture_of(step):
             by_debugger = capture.original is not None

@@ -47,6 +47,6 @@ class LaunchState:
         self.captures = Captures(self.store, Memory(None, self.log), self.log)
 
     async def saving(self, work: Callable[..., T], *arguments: object) -> T:
-        """Do work in its turn, off the event loop. It is finished even if the caller is not."""
+        """Run `work` on the launch's thread. It completes even if the caller is cancelled."""
         loop = asyncio.get_running_loop()
         return await asyncio.shield(loop.run_in_executor(self._thread, work, *arguments))

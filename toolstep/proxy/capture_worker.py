@@ -31,6 +31,8 @@ _BEHIND = Text("Saving has fallen too far behind.", "等待保存的请求过多
 
 
 class CaptureWorker:
+    """Every flow that is submitted gets one line in the log, whether it is saved or not."""
+
     def __init__(self, log: Callable[[Text], None], backlog_bytes: int = BACKLOG_BYTES) -> None:
         self._log, self._backlog_bytes = log, backlog_bytes
         self._queue = ThreadPoolExecutor(1, "captures")
@@ -43,7 +45,7 @@ class CaptureWorker:
 
     @contextmanager
     def giving_way(self) -> Iterator[None]:
-        """Start no work during the block or just after it. Python runs one thread at a time."""
+        """Start no saving during the block or just after it, when it would compete for the GIL."""
         self._urgent += 1
         try:
             yield

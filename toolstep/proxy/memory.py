@@ -38,7 +38,7 @@ _REVISION = """SELECT coalesce((SELECT min(number) FROM entries), 0),
     coalesce((SELECT max(number) FROM entries), 0)"""
 _BATCH = 300
 _CROWD = 128
-"""The most entries that are weighed. Ids that so many share identify no conversation."""
+"""The most entries that a lookup reads. An id that so many share identifies nothing."""
 _ALIKE = 0.75
 """The share of its recent messages that a request must have in common with one it continues."""
 
@@ -131,7 +131,7 @@ class Memory:
     def nearest(self, message: Fingerprint) -> list[str]:
         """The texts saved for this message in the conversations most like this one, newest first.
 
-        It asks for less than `recall` does, so it must not choose what goes to a model.
+        It matches more loosely than `recall`, so it must not choose what goes to a model.
         """
         entries = (
             self._select("loose = ? AND exact = ?", message.loose, message.exact)
@@ -155,7 +155,7 @@ class Memory:
         ]
 
     def _anchored(self, message: Fingerprint) -> list[_Entry]:
-        """Entries of the first format have no anchor, and are found by their loose digest."""
+        """The entries with this anchor. Those of format 1 have none, and match by `loose`."""
         entries = self._select("anchor = ?", message.anchor)
         return entries or self._select("loose = ?", message.loose)
 

@@ -43,7 +43,7 @@ class Relay:
         return Relay(request, upstream, *route)
 
     async def read(self, memory: Memory | None, recent: RecentRequests) -> None:
-        """Take the body. If it is a model call, put it in the flow. Raises if it is too big."""
+        """Read the body, and parse it if it is a model call. Raises if it is too big."""
         flow, self._body = self.flow, await read_body(self._request)
         if flow.method != "POST" or (wire := wire_at(flow.path)) is None:
             return
@@ -76,7 +76,7 @@ class Relay:
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             why, url = f"{type(error).__name__}: {error}", flow.base_url
             if flow.status:
-                # Leaving the response unfinished cuts the client off, as the upstream did us.
+                # The response is left unfinished, so that the client sees the same break.
                 flow.cause = "broken_reply"
                 flow.trouble = Text(f"The reply broke off ({why}).", f"回复中途断开（{why}）。")
             else:
@@ -94,7 +94,7 @@ class Relay:
         await JSONResponse(body, status)(self._request.scope, self._request.receive, send)
 
     async def _pass_on(self, response: httpx2.Response, send: Send) -> None:
-        """Pass each piece on as it came, and remember its reasoning before the app's next call."""
+        """Stream the response to the client, and remember its reasoning before the next request."""
         flow, repair = self.flow, self.repair
         flow.status = response.status_code
         flow.headers = kept_headers(response.headers)
@@ -108,14 +108,14 @@ class Relay:
                 if flow.captured:
                     yield piece
                 if length == str(response.num_bytes_downloaded):
-                    last = piece  # It would tell the client that the reply is whole.
+                    last = piece  # Once it has this, the client may send its next request.
                 else:
                     await send({"type": "http.response.body", "body": piece, "more_body": True})
             if repair and flow.captured:
                 flow.response.finish()
             await send({"type": "http.response.body", "body": last, "more_body": True})
             if repair and flow.captured:
-                repair.remember()  # The loop serves no next request before this returns.
+                repair.remember()  # It does not await, so no request can overtake it.
 
         readable = pieces()
         if encoding := response.headers.get("content-encoding"):

@@ -27,6 +27,7 @@ _HOP_BY_HOP = frozenset(
 )
 # How long to wait for a reply is the client's decision: when it leaves, the call is cancelled.
 _TIMEOUT = {"timeout": httpx2.Timeout(None, connect=10).as_dict()}
+_SIMULATOR = PROFILES["simulator"]
 _chosen_profile = lru_cache(maxsize=64)(chosen_profile)
 
 
@@ -34,7 +35,7 @@ _chosen_profile = lru_cache(maxsize=64)(chosen_profile)
 class Upstream:
     base_url: str
     transport: httpx2.AsyncBaseTransport
-    """Not a client, which would add headers and keep one caller's cookies for the next."""
+    """An httpx client would add headers, and send one caller's cookies with the next call."""
     provider: str | None
     """Whose rules apply. None leaves it to the address and to each request's model."""
     stands_for: str = ""
@@ -42,19 +43,20 @@ class Upstream:
 
     @staticmethod
     def standing_in_for(address: str) -> "Upstream":
-        return Upstream(PROFILES["simulator"].base_url, _Simulated(any_model=True), None, address)
+        """The simulator, answering for any model that the app asks for at this address."""
+        return Upstream(_SIMULATOR.base_url, _Simulated(any_model=True), None, address)
 
     @staticmethod
     def at(address: str, profile: Profile | None = None) -> "Upstream":
+        provider = profile.name if profile else None
         if address.lower() == "simulator":
-            simulated = PROFILES["simulator"]
-            return Upstream(simulated.base_url, _Simulated(), simulated.name)
+            return Upstream(_SIMULATOR.base_url, _Simulated(), provider or _SIMULATOR.name)
         check_address(address)
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=32)
         transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(address), limits=limits)
         base_url, wire = address.rstrip("/"), wire_at(address)
         base_url = base_url.removesuffix(wire.path) if wire else base_url
-        return Upstream(base_url, transport, profile.name if profile else None)
+        return Upstream(base_url, transport, provider)
 
     def profile(self, model: str, api: Api) -> Profile:
         return _chosen_profile(self.provider, self.stands_for or self.base_url, model, api)

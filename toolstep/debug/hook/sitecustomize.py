@@ -50,7 +50,7 @@ class _Detour:
         )
 
     def _direct(self, kind: Any) -> Any:
-        """It bypasses the app's HTTP proxy, loads no certificates, and leaves nothing to close."""
+        """A transport to toolstep that uses no HTTP proxy or certificates, and needs no closing."""
         return kind(verify=False, limits=self._httpx.Limits(max_keepalive_connections=0))
 
     def _rerouted(self, request: Any) -> Any:
