@@ -199,9 +199,11 @@ def _faults() -> None:
 
 def _protection() -> None:
     st.toggle(f"① {label('errors_to_model')}", **bind_setting("errors_to_model"))
-    st.toggle(
-        f"② {label('recovery_prompt')}", help=RECOVERY_PROMPT, **bind_setting("recovery_prompt")
+    about = t(
+        "The system prompt gains:", "在系统提示词后追加一段英文，要求出错时重试一次、不得编造："
     )
+    about += f" {RECOVERY_PROMPT}"
+    st.toggle(f"② {label('recovery_prompt')}", help=about, **bind_setting("recovery_prompt"))
     st.number_input(
         f"③ {label('provider_retries')}", min_value=0, **bind_setting("provider_retries")
     )
