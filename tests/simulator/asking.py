@@ -71,14 +71,18 @@ def play(messages, tools, run=lambda call: "ok", **fields):
         messages += [CHAT.write_result(call.id, run(call)) for call in calls]
 
 
-def verdict(conversation, tools, wanted):
-    """`wrong` if the last turn makes any call that is not wanted, `abstained` if it omits one."""
+def last_calls(conversation, tools):
+    """Play turns that ">>" separates, and return the first calls of the last."""
     messages = []
     *earlier, last = conversation.split(" >> ")
     for question in earlier:
         messages.append({"role": "user", "content": question})
         play(messages, tools)
-    calls = made(ask(last, tools, messages))
+    return made(ask(last, tools, messages))
+
+
+def verdict(calls, wanted):
+    """`wrong` if any call is not wanted, `abstained` if a wanted one is left out."""
     if any(call not in wanted for call in calls):
         return "wrong"
     return "right" if len(calls) == len(wanted) else "abstained"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.simulator.asking import CASES, ask, load, made, play, tool, verdict, written
+from tests.simulator.asking import CASES, ask, last_calls, load, made, play, tool, verdict, written
 from toolstep.core.setup import RECOVERY_PROMPT
 from toolstep.core.wire import CHAT, ToolCall
 from toolstep.core.wire.chat import write_call
@@ -49,7 +49,7 @@ def bundled(request):
 def test_few_questions_get_a_wrong_call_and_nearly_all_the_right_ones(bundled):
     """The rest take an understanding that matching words does not give."""
     verdicts = {
-        question: verdict(question, tools or list(bundled.values()), calls)
+        question: verdict(last_calls(question, tools or list(bundled.values())), calls)
         for tools, questions in map(load, sorted(CASES.glob("*.yaml")))
         for question, calls in questions.items()
     }
@@ -66,6 +66,51 @@ def test_a_refused_or_merely_mentioned_tool_is_not_called(question):
     assert not rounds and abstained(answer)
 
 
+@pytest.mark.parametrize(
+    ("question", "word"),
+    [
+        ("Who predicts the weather in Oslo?", '"predicts"'),
+        ("Oslo 的天气影响农业产量吗", "“影响农业产量”"),
+    ],
+)
+def test_words_that_a_tool_does_not_account_for_stop_the_call_and_are_named(question, word):
+    rounds, answer = loop([user(question)], str)
+    assert not rounds and abstained(answer) and word in answer
+
+
+@pytest.mark.parametrize(
+    ("question", "calls"),
+    [
+        ("Lock the back door", 'lock(door="back")'),
+        ("Could you lock the back door?", 'lock(door="back")'),
+        ("Is the back door locked?", ""),
+        ("Paint the back door", ""),
+    ],
+)
+def test_a_tool_that_changes_something_is_called_only_on_an_order(question, calls):
+    lock = tool("lock", "Lock a door.", {"door front|back": ""})
+    assert made(ask(question, [lock])) == written(calls)
+
+
+@pytest.mark.parametrize(
+    ("question", "texts"),
+    [
+        ("Search for salt and pepper", ["salt and pepper"]),
+        ("Search for Bach and Handel", ["Bach", "Handel"]),
+        ("Search for how to boil rice", ["how to boil rice"]),
+    ],
+)
+def test_free_text_stays_whole_and_listed_names_get_a_call_each(question, texts):
+    reply = ask(question, [tool("search", "Search the web.", {"query": ""})])
+    assert [arguments["query"] for _, arguments in made(reply)] == texts
+
+
+def test_a_date_and_a_time_fill_one_datetime():
+    meet = tool("book_meeting", "Book a meeting.", {"start_datetime": ""})
+    reply = ask("Book a meeting on 2031-05-03 at 2pm", [meet])
+    assert made(reply) == written('book_meeting(start_datetime="2031-05-03T14:00:00")')
+
+
 def test_it_does_not_pretend_to_compare_earlier_results():
     results = exchange(*(("weather", f'{{"city":"{c}"}}', "14 °C") for c in ("Paris", "Tokyo")))
     history = [user("Weather in Paris and Tokyo?"), *results]
@@ -77,6 +122,7 @@ def test_it_does_not_pretend_to_compare_earlier_results():
     ("question", "part"),
     [
         ("Weather in Oslo, and write a poem", '"write a poem"'),
+        ("Weather in Oslo, and why is the sky blue?", '"why is the sky blue"'),
         ("Weather in Oslo tomorrow?", '"tomorrow"'),
         ("Weather in Oslo, then sing, then the time in Rome", '"sing", "the time in Rome"'),
         ("Is the weather in Oslo colder than Rome?", '"colder than"'),
@@ -189,7 +235,8 @@ def test_a_follow_up_about_tomorrow_keeps_the_city(bundled):
 
 @pytest.mark.parametrize("question", ["Add 3 and 4, then multiply by 2", "3 加 4，然后乘以 2"])
 def test_then_starts_another_iteration_with_the_result(question):
-    rounds, _ = loop([user(question)], lambda call: "7")
+    rounds, answer = loop([user(question)], lambda call: "7")
+    assert not abstained(answer)
     assert rounds == [
         written('maths(op="add", a=3, b=4)'),
         written('maths(op="multiply", a=7, b=2)'),

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from toolstep.core.json import parsed
-from toolstep.simulator.planner.choice import Intent, intents_of, operations
+from toolstep.simulator.planner.choice import Intent, intents_of, is_alike, runs_of
 from toolstep.simulator.planner.phrasing import Result
-from toolstep.simulator.planner.question import COMPARISON, Question, read_question
+from toolstep.simulator.planner.question import COMPARISON, FOLLOW_UP, Question, read_question
 from toolstep.simulator.planner.tools import IndexedTool
+from toolstep.simulator.planner.words import Token, operations
 
-_FOLLOWS = re.compile(r"(?i)^(?:and|\w+ about|same for)\b|^换成|^[^什怎哪几我你]{1,12}呢\W*$")
 _THEM = re.compile(r"(?i)\b(?:about (?:it|them)|its|their)\b|它|他们")
 
 
@@ -27,40 +27,47 @@ def intents_after(
     return [_recalled(intent, step, past) for intent in intents]
 
 
+def _values(step: Question, tool: IndexedTool) -> Intent | None:
+    """Read a message that is nothing but arguments for the tool."""
+    runs = (run for run in runs_of(step, tool) if len(run.readings) == len(step.clauses()))
+    return next((run for run in runs if run.calls[0] and not step.refused), None)
+
+
+def _mentioned(intent: Intent, step: Question, tokens: list[Token]) -> Intent:
+    """Take what is missing from words that ask for nothing, such as "I'm in Rome"."""
+    mention = Intent.of(intent.tool, replace(step, tokens=tokens))
+    return intent if mention.readings[0].is_loose else intent.completed(mention.calls)
+
+
 def _clarified(step: Question, waiting: list[Intent]) -> list[Intent]:
     """Complete the last question, if this message is only the value that it lacked."""
-    told = replace(step, tokens=step.remarks + step.tokens) if step.text[:2] == "It" else step
     for intent in waiting:
-        given = Intent.of(replace(intent.tool, parameters=(*intent.missing,)), told)
-        if not (given.missing or given.reading.leftovers or step.refused):
-            return [replace(intent.completed(given.calls), reading=given.reading)]
+        if given := _values(step, replace(intent.tool, parameters=(*intent.missing,))):
+            return [replace(intent.completed(given.calls), readings=given.readings)]
+        if not (step.clauses() or (told := _mentioned(intent, step, step.remarks)).missing):
+            return [told]
     return []
 
 
 def _followed(step: Question, tools: list[IndexedTool], past: list[Result]) -> list[Intent]:
     """Repeat the last call with what is new, for "And Rome?"."""
-    if not past or not _FOLLOWS.search(step.text.strip()):
+    if not past or not FOLLOW_UP.search(step.text):
         return []
     name, kept = past[-1].call.name, past[-1].fields
     # Another tool of the same subject may take what is new, as a forecast takes "tomorrow".
     subject = next((tool.named for tool in tools if tool.name == name), frozenset())
     related = (tool for tool in tools if subject and subject <= tool.named)
     for tool in sorted(related, key=lambda tool: tool.name != name):
-        intent = Intent.of(tool, step)
-        old, new = {p.path: kept[p.path] for p in tool.parameters if p.path in kept}, intent.calls
-        # Someone who wrote "Oslo" means no city by "What about lunch?".
-        unlike = any(str(old.get(k)).istitle() and str(v).islower() for k, v in new[0].items())
-        if new[0] and not (unlike or intent.reading.leftovers):
-            return [replace(intent, calls=[old | call for call in new])]
+        old = {p.path: kept[p.path] for p in tool.parameters if p.path in kept}
+        if (new := _values(step, tool)) and is_alike(old, new.calls[0]):
+            return [replace(new, calls=[old | call for call in new.calls])]
     return []
 
 
 def _recalled(intent: Intent, step: Question, past: list[Result]) -> Intent:
-    """Fill in "the time there" from a remark or the last calls, unless other words may mean it."""
-    if not intent.missing or intent.reading.leftovers or COMPARISON.search(step.text):
+    """Fill in "the time there" from the rest of the message, or else from the last calls."""
+    if COMPARISON.search(step.text):  # "Which is colder?" is about results that are in.
         return intent
-    for at, token in enumerate(step.remarks):
-        if token.kind in {"code", "number"} or token.terms & {"to", "place"}:
-            remark = Intent.of(intent.tool, replace(step, tokens=step.remarks[at:]))
-            return intent.completed(remark.calls[:1])
+    earlier = [token for token in step.tokens if token.start < intent.readings[0].tokens[0].start]
+    intent = _mentioned(intent, step, step.remarks or earlier)
     return intent.completed(r.fields for r in past if r.call.name != intent.tool.name)

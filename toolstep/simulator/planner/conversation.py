@@ -7,13 +7,13 @@ from toolstep.core.json import as_object, dumps, parsed
 from toolstep.core.text import Language, Text
 from toolstep.core.wire import MessageView, RequestView, ToolCall, ToolView
 from toolstep.simulator.planner import phrasing
-from toolstep.simulator.planner.choice import Intent, closest, operations
+from toolstep.simulator.planner.choice import Intent, closest
 from toolstep.simulator.planner.context import intents_after
 from toolstep.simulator.planner.output import arguments_of, typed
 from toolstep.simulator.planner.phrasing import Result
 from toolstep.simulator.planner.question import COMPARISON, Question, read_question, steps_of
 from toolstep.simulator.planner.tools import IndexedTool, indexed
-from toolstep.simulator.planner.words import HAN, tokenize
+from toolstep.simulator.planner.words import HAN, operations, tokenize
 
 LONGEST_QUESTION = 2000
 _REMEMBERED_TURNS = 4
@@ -144,14 +144,16 @@ class _Planner:
         """Return the first move for a step, and the intents that it carries out."""
         past = done or next((t.rounds[-1] for t in reversed(self.earlier) if t.rounds), [])
         unanswered = "" if self.earlier[-1].rounds else self.earlier[-1].question
-        if not (intents := intents_after(step, self.tools, past, unanswered)):
-            return _Move(phrasing.NONE_FITS, phrasing.NONE_FITS + phrasing.NO_MODEL), []
-        for each in intents:
-            if each.missing:
-                return _Move(phrasing.why(each) + phrasing.unsure(each), phrasing.asking(each)), []
-        if _outnumbered(intents):
-            return _Move(phrasing.why(intents[0]), phrasing.ONE_OPERATION), []
-        return self._call(intents), intents
+        intents = intents_after(step, self.tools, past, unanswered)
+        if _is_long_sum(step, intents, self.tools):
+            return _Move(phrasing.ONE_OPERATION, phrasing.ONE_OPERATION), []
+        if ready := [intent for intent in intents if not intent.missing]:
+            return self._call(ready), ready
+        if intents:
+            why = phrasing.why(intents[0]) + phrasing.unsure(intents[0])
+            return _Move(why, phrasing.asking(intents[0])), []
+        why = phrasing.declined(closest(step, self.tools or self.outputs))
+        return _Move(why, why + phrasing.NO_MODEL), []
 
     def _call(self, intents: list[Intent]) -> _Move:
         reasoning, calls = phrasing.NOTHING, []
@@ -162,13 +164,12 @@ class _Planner:
         return _Move(reasoning, calls=tuple(dict.fromkeys(calls)))
 
 
-def _outnumbered(intents: list[Intent]) -> bool:
+def _is_long_sum(step: Question, intents: list[Intent], tools: list[IndexedTool]) -> bool:
     """Whether a tool of two operands would get only part of "2 + 3 * 4" or "add 1, 2 and 3"."""
-    tokens = [token for intent in intents for token in intent.reading.tokens]
-    wanted, numbers = len(operations(tokens)), sum(token.kind == "number" for token in tokens)
-    kinds = [p.kind for p in intents[0].tool.parameters if p.kind != "enum"]
-    calls = sum(len(intent.calls) for intent in intents)
-    return kinds == ["number"] * 2 and wanted > 0 and (wanted > calls or numbers < 2 * calls)
+    is_sum = any(tool.is_arithmetic for tool in [intent.tool for intent in intents] or tools)
+    made = sum(len(intent.calls) for intent in intents if intent.tool.is_arithmetic)
+    numbers = sum(token.kind == "number" for token in step.tokens)
+    return is_sum and numbers > 2 and 0 < len(operations(step.tokens)) != made
 
 
 def _key(call: ToolCall) -> tuple[str, object]:

@@ -1,16 +1,15 @@
 """Arguments and typed answers as JSON that fits its schema, with stand-ins where it must."""
 
-import re
 from dataclasses import replace
 
 from toolstep.core.json import Json, as_list, as_object, as_text, dumps
 from toolstep.core.text import Language, Text
 from toolstep.core.wire import ToolCall
-from toolstep.simulator.planner.arguments import Filled
-from toolstep.simulator.planner.choice import Intent, closest
+from toolstep.simulator.planner.choice import COLON, Intent, closest
 from toolstep.simulator.planner.literals import read_date
 from toolstep.simulator.planner.phrasing import Result
 from toolstep.simulator.planner.question import Question
+from toolstep.simulator.planner.reading import Filled, Reading
 from toolstep.simulator.planner.tools import IndexedTool, resolved
 from toolstep.simulator.planner.words import prose, terms_of, tokenize
 
@@ -21,7 +20,7 @@ def arguments_of(intent: Intent, language: Language) -> list[Json]:
     """Return each call's arguments. Those that a forced call lacks are guessed."""
     guesses = {"date": read_date("today"), "place": Text("Beijing", "北京")[language]}
     guessed = {p.path: guesses[p.kind] for p in intent.missing if p.kind in guesses}
-    text = intent.reading.question.text.strip()
+    text = intent.readings[0].clause.text.strip()
     return [_built(intent.tool.schema, call | guessed, text)[0] for call in intent.calls]
 
 
@@ -29,7 +28,7 @@ def typed(
     outputs: list[IndexedTool], source: str, results: list[Result], answer: str
 ) -> tuple[ToolCall, list[str]]:
     """Return an answer as a call, from the last result or else `source`, and its unknown fields."""
-    text = re.sub(r"：|:(?![\d/])", " ", results[-1].text[:2000] if results else source)
+    text = COLON.sub(" ", results[-1].text[:2000] if results else source)
     question = Question(text, tokenize(text), [], [])
     intent = closest(question, outputs)
     filled, parameters = intent.calls[0], intent.tool.parameters
@@ -38,7 +37,7 @@ def typed(
         # Most of a result's words are labels, and its number belongs to a field on its subject.
         subject = terms_of(prose(f"{name} result answer {text}"))
         fit = (p for p in parameters if p.options or (p.kind == "number" and p.named & subject))
-        filled = Intent.of(replace(intent.tool, parameters=tuple(fit)), question).calls[0]
+        filled = Reading(replace(intent.tool, parameters=tuple(fit)), question).arguments
         filled |= {p.path: fields[p.path[-1:]] for p in parameters if p.path[-1:] in fields}
     value, unknown = _built(intent.tool.schema, filled, answer if results else "unknown")
     return ToolCall("", intent.tool.name, dumps(value)), unknown

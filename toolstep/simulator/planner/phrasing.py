@@ -6,18 +6,17 @@ from dataclasses import astuple, dataclass
 from toolstep.core.json import Json, as_object, as_text, dumps, parsed
 from toolstep.core.text import Text, verbatim
 from toolstep.core.wire import ToolCall
-from toolstep.simulator.planner.arguments import Filled
 from toolstep.simulator.planner.choice import Intent
-from toolstep.simulator.planner.question import Question, clauses
+from toolstep.simulator.planner.question import Question, read_question
+from toolstep.simulator.planner.reading import Filled
+from toolstep.simulator.planner.words import Token
 
 _LONGEST_QUOTE = 800
-_IDLE = frozenset({"today", "今天", "今日", "one", "two", "一", "两"})
-"""Values that a call can leave out and still do what was asked."""
 
 NOTHING = Text("", "")
 NO_TOOLS = Text("I have no tools to call.", "我没有可以调用的工具。")
 FORBIDDEN = Text("tool_choice is none, so I may call nothing.", "tool_choice 为 none，不能调用。")
-NONE_FITS = Text("None of my tools fits this question.", "现有的工具都不适合这个问题。")
+_NONE_FITS = Text("None of my tools fits this question.", "现有的工具都不适合这个问题。")
 TYPED = Text("The answer must fit a schema.", "回答必须符合给定的 schema。")
 NO_MODEL = Text(
     "A real model would answer from its own knowledge, but I am a simulator and have none.",
@@ -58,17 +57,15 @@ def abstained(answer: str) -> bool:
 
 
 def unhandled(step: Question, intents: list[Intent]) -> list[str]:
-    """Return the clauses, and the values in other clauses, that no call accounts for."""
-    used = {i.reading.tokens[at].text for i in intents for at in i.reading.used}
-    used |= {token.text for intent in intents for token in intent.matched}
-    left = []
-    for clause in clauses(step.tokens):
-        words = [token for token in clause if token.kind not in {"filler", "edge", "break"}]
-        if words and used.isdisjoint(token.text for token in words):
-            left.append(step.span(clause[:-1] if clause[-1].kind == "break" else clause))
-        else:
-            values = (t.text for t in words if t.kind in {"name", "date", "time", "number", "code"})
-            left += [v for v in values if v not in used and v.lower() not in _IDLE]
+    """Return the clauses that no call accounts for, and the values that the calls leave out."""
+    readings = [reading for intent in intents for reading in intent.readings]
+    read = {token.start for reading in readings for token in reading.tokens}
+    left = [t.text for reading in readings for t in reading.leftovers if t.kind == "date"]
+    # A step may have been read in other words, as "7 multiply by 2" is.
+    for clause in (read_question(readings[0].clause.text) if readings else step).clauses():
+        words = [token for token in clause.tokens if token.kind != "break"]
+        if words[0].start not in read and any(t.kind not in {"filler", "edge"} for t in words):
+            left.append(clause.span(words))
     return left
 
 
@@ -76,14 +73,28 @@ def _quoted(words: Sequence[str]) -> Text:
     return Text(", ".join(f'"{word}"' for word in words), "".join(f"“{word}”" for word in words))
 
 
+def _words(tokens: list[Token]) -> tuple[str, str]:
+    """Quote the first few in each language, with neighbouring Chinese characters joined up."""
+    ends = {token.end for token in tokens}
+    words = "".join(t.text if t.start in ends else f"\0{t.text}" for t in tokens).split("\0")[1:]
+    return astuple(_quoted(list(dict.fromkeys(words))[:4]))
+
+
 def why(intent: Intent) -> Text:
-    name, matched = intent.tool.name, intent.matched
-    ends = {token.end for token in matched}
-    words = "".join(t.text if t.start in ends else f"\0{t.text}" for t in matched).split("\0")[1:]
-    if not words:
+    name, matched = intent.tool.name, [t for reading in intent.readings for t in reading.matched]
+    if not matched:
         return Text(f"The nearest tool that I have is {name}.", f"手头最接近的工具是 {name}。")
-    en, zh = astuple(_quoted(list(dict.fromkeys(words))[:4]))
+    en, zh = _words(matched)
     return Text(f"The question says {en}, which matches {name}.", f"问题中的{zh}与 {name} 相符。")
+
+
+def declined(nearest: Intent) -> Text:
+    """Say why nothing is called, with the words that kept the nearest tool from fitting."""
+    [reading] = nearest.readings
+    if not (reading.matched and reading.leftovers):
+        return _NONE_FITS
+    en, zh = _words(reading.leftovers)
+    return why(nearest) + Text(f"But I cannot place {en}.", f"但我不知道{zh}该怎么处理。")
 
 
 def calling(intent: Intent, calls: list[Json]) -> Text:

@@ -1,37 +1,43 @@
 """Telling what a message asks for from what it refuses or only mentions."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from toolstep.simulator.planner.words import ACTIONS, Token, tokenize
+from toolstep.simulator.planner.literals import READERS
+from toolstep.simulator.planner.words import Token, tokenize
 
 _SEGMENT = re.compile(r"(?:(?!\bbut\b|但是|而是)[^,;.!?，；。！？\n])+[?？]?", re.I)
+# A refusal runs to the end of its segment. Where the thing may be named first, as in "Rome isn't
+# needed" and 天气不用查, it takes the whole segment.
 _REFUSAL = re.compile(
-    r"(?i)(?:\b(?:(?:do|does|did) ?n[o'’]?t|never|no need|forget (?:it|about|the)|stop \w+ing|skip"
-    r"|without|except|instead of|rather than)\b|(?<!or )\bnot\b|^ *no\b|无需|没[必让问]|算了|除了"
-    r"|(?<![分特类区级性识告个派差])别(?![墅人的名])|(?<![要用想是查看])不"
-    r"(?:[要用想是查看必含需]|关心|在乎)).*"
+    r"(?i)(?:\b(?:don['’]?t|no need|without|except|instead of|rather than|(?<!or )not)\b|^ *no\b"
+    r"|^.*(?:(?<!do)n['’]t|\bnever|无需|甭|算了|除了|(?<![要用想是查看])不[要用想是查看必含需]"
+    r"|(?<![分特类区级性识告个派差])别(?![墅人的名]))).*"
 )
-_REQUEST = re.compile(
-    r"(?i)[?？]|please|\b(?:(?:i|we) (?:\w+ )?(?:want|need|wonder)|['’]?(?:d|would) like|looking)\b"
-    r"|^\W*(?:(?:and|so|now) )?(?:wh|how|\w+ (?:me|my|an?)\b|\w+ the\b|(?:is|are|do|does|did|can"
-    r"|could|will|would|has|have|tell|show|give|get|check|look|find|search|use|compare)\b)"
-    r"|(?<![好十])几|[吗呢哪谁啥请帮查搜把给让]|什么|怎|多[少久远]|如何|(\w)[不没]\1|我[想要]|一[下个]"
+_OPENING = r"(?:^\W*|\b(?:and|so|now|also) )"
+_ORDER = re.compile(
+    r"(?i)please|\b(?:(?:i|we) (?:\w+ )?(?:want|need)|(?:d|would) like|to know|wonder|curious)"
+    rf"|{_OPENING}(?:can|could|would|will you|tell|show|give|get|check|look|find|search|use)\b"
+    r"|[请帮查搜把]|^[给让]|麻烦|可以|能不能|能否|我[想要]|一下"
 )
-_REMARK = re.compile(
-    r"(?i)^\W*(?:(?:and|so) )?(?:i|we|you|he|she|they|it|my|our|his|her|their|that|this)\b"
-    r"|^\W*(?:\w+ ){0,3}(?:is|are|was|were|has|had|\w+['’]re)\b"
-    r"|^[我他她这那]|[真很太挺]|[都就]是|不错|[了啊呀]\W*$"
+_QUESTION = re.compile(
+    rf"(?i){_OPENING}(?:wh|how|(?:is|are|was|were|do|does|did|has|have|will|should|any)\b)"
+    r"|(?<![好十])几|[吗呢哪谁啥咋]|什么|怎|多[少久远]|如何|是否|(\w)[不没]\1"
 )
-_NO_TASK = re.compile(
-    r"(?i)do you (?:like|love|hate)|your favo|^what an? |how do.* work|你.{0,2}(?:喜欢|讨厌|爱)"
+_STATEMENT = re.compile(
+    r"(?i)^\W*(?:(?:and|so) )?(?:i|we|you|s?he|they|it|my|y?our|his|her|their|that|this|thanks?)\b"
+    r"|^\W*(?:\w+ ){0,6}(?:is|are|was|were|has|had|\w+['’]re)\b"
+    r"|^[我他她这那]|^大家|[真很太挺]|[都就]是|不错|谢谢|了|[啊呀]\W*$"
 )
+FOLLOW_UP = re.compile(r"(?i)^\W*(?:and|\w+ about|same for)\b|^换成|^[^什怎哪几我你]{1,12}呢\W*$")
 COMPARISON = re.compile(r"(?i)\w+ than\b|\bwhich\b[\w ]*|\bcompare|哪\w{0,3}[更最]\w*|比较?")
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """A message, or some of its clauses. `text` is always the whole message."""
+
     text: str
     tokens: list[Token]
     """The words that ask for something."""
@@ -41,26 +47,39 @@ class Question:
     """Those of a statement, such as "I'm in Rome". They choose no tool."""
 
     @property
-    def asks(self) -> bool:
-        """Whether it has the form of a question or an order, and is more than keywords."""
-        return any(
-            c[0].terms & ACTIONS or _REQUEST.search(self.span(c)) for c in clauses(self.tokens)
-        )
+    def mood(self) -> str:
+        return _mood(_blanked(self.text, self.tokens)[self.tokens[0].start : self.tokens[-1].end])
 
     def span(self, tokens: list[Token]) -> str:
         return self.text[tokens[0].start : tokens[-1].end]
 
+    def clauses(self) -> list["Question"]:
+        """Split it after each "and", comma or the like."""
+        ends = [at for at, token in enumerate(self.tokens, 1) if token.kind == "break"]
+        parts = (self.tokens[start:end] for start, end in pairwise([0, *ends, None]))
+        return [replace(self, tokens=part) for part in parts if part and part[0].kind != "break"]
+
+
+def _blanked(text: str, tokens: list[Token]) -> str:
+    """Return the text with `_` for quotations and other values, whose words are no grammar."""
+    for token in (token for token in tokens if token.kind in READERS):
+        text = text[: token.start] + "_" * len(token.text) + text[token.end :]
+    return text
+
+
+def _mood(words: str) -> str:
+    """Return `order`, `question`, or nothing for a statement or bare keywords."""
+    if _ORDER.search(words):
+        return "order"
+    return "question" if _QUESTION.search(words) else ""
+
 
 def read_question(text: str) -> Question:
-    tokens, plain = tokenize(text), list(text)
-    for token in tokens:
-        if token.kind in {"quote", "said", "code", "number", "url", "email", "date", "time"}:
-            plain[token.start : token.end] = "_" * len(token.text)
-    question = Question(text, [], [], [])
+    tokens, question = tokenize(text), Question(text, [], [], [])
     homes = [question.tokens] * (len(text) + 1)
-    for segment in _SEGMENT.finditer("".join(plain)):
+    for segment in _SEGMENT.finditer(_blanked(text, tokens)):
         (start, end), words = segment.span(), segment[0]
-        if _NO_TASK.search(words) or (_REMARK.search(words) and not _REQUEST.search(words)):
+        if _STATEMENT.search(words) and not (_mood(words) or words[-1] in "?？"):
             homes[start:end] = [question.remarks] * len(words)
         if refusal := _REFUSAL.search(words):
             homes[start + refusal.start() : end] = [question.refused] * len(refusal[0])
@@ -74,8 +93,3 @@ def steps_of(text: str) -> list[Question]:
     cuts = [at for t in tokenize(text) if t.kind == "then" for at in (t.start, t.end)]
     steps = [text[start:end] for start, end in pairwise([0, *cuts, None])][::2]
     return [read_question(step) for step in steps if step.strip()] or [read_question(text)]
-
-
-def clauses(tokens: list[Token]) -> list[list[Token]]:
-    ends = [at for at, token in enumerate(tokens, 1) if token.kind == "break"]
-    return [tokens[start:end] for start, end in pairwise([0, *ends, None]) if tokens[start:end]]

@@ -8,10 +8,7 @@ from itertools import islice
 
 from toolstep.core.json import Json, as_list, as_object, as_text, dumps, loads
 from toolstep.core.wire import ToolView
-from toolstep.simulator.planner.words import HAN, meanings_of, prose, terms_of
-
-NAME, DESCRIPTION, PARAMETER = 3, 2, 1
-"""What a matching word is worth, by where it stands."""
+from toolstep.simulator.planner.words import COMMON, OPERATORS, Token, meanings_of, prose, terms_of
 
 _LONGEST_DESCRIPTION = 2000
 _DEEPEST_OBJECT = 2
@@ -20,12 +17,11 @@ _EXAMPLES = re.compile(
     r"(?:e\.g\.|such as|for example|\blike\b|例如|比如|(?<![\u4e00-\u9fff])如(?![果何]))"
     r"(.+?)(?:[。)）;；\n]|\.(?: |$)|$)"
 )
-_GLOSS = re.compile(rf"\b([\w-]+)[ (（=:：为是]{{0,3}}({HAN}+)", re.ASCII)
 _NO_CLOCK = terms_of(prose("zone range frame period"))
 _STRING_KINDS = ("expression", "url", "email", "currency", "date", "time", "id", "place", "text")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Parameter:
     path: tuple[str, ...]
     """Its name, after those of the objects that hold it."""
@@ -47,18 +43,36 @@ class IndexedTool:
     schema: Json
     parameters: tuple[Parameter, ...]
     named: frozenset[str]
-    weights: dict[str, int]
-    options: frozenset[str]
-    """The terms of all its enums."""
+    words: frozenset[str]
+    """The terms of its name, description and parameters."""
+    telling: frozenset[str]
+    """Those that can choose it, unlike "city" or "today"."""
+    verbs: frozenset[str]
+    """Those that open its description, such as "cancel"."""
+
+    @property
+    def is_arithmetic(self) -> bool:
+        """Whether it adds, subtracts, multiplies or divides two numbers."""
+        numbers = sum(parameter.kind == "number" for parameter in self.parameters)
+        return numbers == 2 and not self.telling.isdisjoint(OPERATORS)
+
+    @property
+    def takes_text(self) -> bool:
+        return any(parameter.kind == "text" for parameter in self.parameters)
+
+    def is_told_by(self, token: Token) -> bool:
+        return token.kind != "date" and not self.terms_in(token).isdisjoint(self.telling)
+
+    def terms_in(self, token: Token) -> frozenset[str]:
+        """Return the terms by which a token is one of its words. One character says nothing."""
+        terms = token.terms & (self.named if token.kind == "filler" else self.words)
+        return frozenset(term for term in terms if len(term) > 1)
 
 
-def _content(text: str) -> frozenset[str]:
-    return terms_of(token for token in prose(text) if token.kind not in {"filler", "number"})
-
-
-def _described(description: object) -> frozenset[str]:
-    """Return its terms without those of its examples, which are values and not vocabulary."""
-    return _content(_EXAMPLES.sub(" ", as_text(description)[:_LONGEST_DESCRIPTION]))
+def _content(text: object) -> list[Token]:
+    """Return its words without its examples, which are values and not vocabulary."""
+    tokens = prose(_EXAMPLES.sub(" ", as_text(text)[:_LONGEST_DESCRIPTION]))
+    return [token for token in tokens if token.kind not in {"filler", "number"}]
 
 
 def resolved(schema: object, root: Json) -> Json:
@@ -73,15 +87,9 @@ def resolved(schema: object, root: Json) -> Json:
 
 
 def _options(schema: Json) -> tuple[tuple[object, frozenset[str]], ...]:
-    glosses = dict(_GLOSS.findall(as_text(schema.get("description"))[:_LONGEST_DESCRIPTION]))
-    values, terms = [], []
-    branches = [] if "enum" in schema else as_list(schema.get("anyOf"))
-    for branch in map(as_object, branches or [schema]):
-        for value in as_list(branch.get("enum", [branch["const"]] if "const" in branch else [])):
-            text, about = as_text(value), branch.get("description") if "const" in branch else ""
-            values.append(value)
-            words = terms_of(prose(f"{text} {glosses.get(text, '')}")) | {text.lower()}
-            terms.append(words | _described(about))
+    branches = map(as_object, as_list(schema.get("anyOf")) or [schema])
+    values = as_list(schema.get("enum")) or [each["const"] for each in branches if "const" in each]
+    terms = [terms_of(prose(text)) | {text.lower()} for text in map(as_text, values)]
     shared = frozenset.intersection(*terms) if len(terms) > 1 else frozenset()
     return tuple((value, own - shared) for value, own in zip(values, terms, strict=True))
 
@@ -98,8 +106,9 @@ def _parameters(
             yield from _parameters(field, root, (*path, name), required)
             continue
         label = f"{name} {as_text(field.get('format'))}"
-        named, described = terms_of(prose(label)), _described(field.get("description"))
-        kind = "enum" if (options := _options(field)) else _kind(field, _content(label), described)
+        named, described = terms_of(prose(label)), terms_of(_content(field.get("description")))
+        options = _options(field)
+        kind = "enum" if options else _kind(field, terms_of(_content(label)), described)
         yield Parameter((*path, name), kind, required, many, named, described, options)
 
 
@@ -123,10 +132,14 @@ def indexed(tool: ToolView) -> IndexedTool:
 def _indexed(name: str, description: str, parameters_json: str) -> IndexedTool:
     schema = as_object(loads(parameters_json))
     parameters = tuple(islice(_parameters(schema, schema, (), needed=True), _MOST_PARAMETERS))
-    named = _content(name)
-    weights = {term: PARAMETER for p in parameters for term in p.named | p.described}
-    options = frozenset(term for p in parameters for _, terms in p.options for term in terms)
-    weights |= dict.fromkeys(_described(description), DESCRIPTION) | dict.fromkeys(named, NAME)
-    if not name.isalpha():  # A question may spell out get_weather2.
-        weights |= dict.fromkeys(meanings_of(name), 2 * NAME)
-    return IndexedTool(name, schema, parameters, named, weights, options)
+    said, named = _content(f"{name} {description}"), terms_of(_content(name))
+    verbs = terms_of(prose(name)[:1] + prose(description[:100])[:1])
+    kinds = {parameter.kind for parameter in parameters}
+    options = {term for p in parameters for _, terms in p.options for term in terms}
+    telling = terms_of(token for token in said if not token.terms & COMMON)
+    telling |= {term for term in OPERATORS if term in options | named or "expression" in kinds}
+    # A common word is all that chooses `get_date`, and a question may spell out get_weather2.
+    telling |= named if telling.isdisjoint(named) else meanings_of(name)
+    telling |= named & {"search"} if "text" in kinds else set()
+    words = telling.union(verbs, options, *(p.named | p.described for p in parameters))
+    return IndexedTool(name, schema, parameters, named, words | terms_of(said), telling, verbs)
