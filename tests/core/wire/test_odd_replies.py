@@ -11,7 +11,7 @@ from toolstep.core.json import dumps, loads
 from toolstep.core.outcome import outcome_of
 from toolstep.core.patch import patched
 from toolstep.core.steps import Capture, Exchange
-from toolstep.core.wire import WIRES, MessageView, ToolCall, Usage
+from toolstep.core.wire import CHAT, WIRES, MessageView, ToolCall, Usage
 
 REPLY = MessageView("assistant", "好", (ToolCall("a", "f", '{"x":1}'),) * 2, "hm")
 WORDS = ["", "user", "message", "reasoning", "tool_use", "tool_result", "error", "\ud83d"]
@@ -69,3 +69,15 @@ def test_a_stream_that_ends_before_its_finish_reason_is_a_failure(wire):
 def test_a_response_that_did_not_finish_is_a_failure(status):
     (response,) = documents(WIRES["responses"], streamed=False)
     assert status in read(WIRES["responses"], [response | {"status": status}], False).detail
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("size", [1, 10_000])
+def test_an_events_json_may_span_several_data_lines(newline, size):
+    chunk = {"choices": [{"delta": {"content": "Sunny."}, "finish_reason": "stop"}]}
+    lines = [f"data: {line}" for line in json.dumps(chunk, indent=1).splitlines()]
+    body, reader = newline.join([*lines, "", "data: [DONE]", "", ""]).encode(), CHAT.reader()
+    for start in range(0, len(body), size):
+        reader.feed(body[start : start + size])
+    reply = reader.finish()
+    assert (reply.complete, reply.items[0]["content"]) == (True, "Sunny.")

@@ -49,6 +49,8 @@ class ReplyReader(ABC):
         self.usage = Usage()
         self.error = self.error_code = ""
         self._read = 0
+        self._unparsed: list[bytes] = []
+        """The lines of an event whose JSON may go on in its next `data:` line."""
 
     @abstractmethod
     def take(self, event: Json) -> None:
@@ -81,7 +83,8 @@ class ReplyReader(ABC):
     def finish(self) -> Reply:
         self._read_lines(len(self.body))
         if not self.streamed:
-            self._read_event(bytes(self.body).removeprefix(BOM_UTF8))
+            self._unparsed = [bytes(self.body).removeprefix(BOM_UTF8)]
+        self._end_event()
         items = self.so_far()
         ended = bool(self.finish_reason) or not self.streamed or (self.done and self.ends_at_done)
         complete = bool(items) and ended and not self.error
@@ -100,22 +103,30 @@ class ReplyReader(ABC):
                 self.streamed = True
                 if (data := line[5:].strip()) == b"[DONE]":
                     self.done = True
-                elif data:
-                    self._read_event(data)
+                elif data and (self._unparsed or not self._read_event(data)):
+                    self._unparsed.append(data)
+            elif self._unparsed and not line:
+                self._end_event()
         self._read = end
 
-    def _read_event(self, data: bytes) -> None:
+    def _end_event(self) -> None:
+        lines, self._unparsed = self._unparsed, []
+        if lines and not self._read_event(data := b"\n".join(lines)):
+            # A lost piece could be part of a call's arguments, so the reply cannot be trusted.
+            self.error = self.error or data[:500].decode(errors="replace").strip()
+
+    def _read_event(self, data: bytes) -> bool:
+        """Take an event, and return whether it was JSON."""
         try:
             event = _parse(data)
         except ToolstepError:
-            # A lost piece could be part of a call's arguments, so the reply cannot be trusted.
-            self.error = self.error or data[:500].decode(errors="replace").strip()
-            return
+            return False
         if not isinstance(event, dict):  # Gemini wraps an error in a list.
             event = as_object(found_at(event, (0,)))
         if error := event.get("error"):
             self.take_error(error)
         self.take(event)
+        return True
 
 
 def append(holder: Json, key: str, piece: str) -> None:
