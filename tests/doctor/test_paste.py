@@ -369,3 +369,13 @@ def test_a_string_in_code_reads_as_python_reads_it(literal, content):
 def test_logged_bytes_are_read_only_as_bytes():
     body = request(user("北京\n"))
     assert read_paste(f"send: {compact(body).encode()!r}").request == body
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_curl_command_is_judged_by_its_own_address(order):
+    body = shlex.quote(json.dumps(FAULTY | {"model": "my-model"}))
+    hosts = ["api.deepseek.com", "api.openai.com/v1"][::order]
+    text = "\n\n".join(f"$ curl https://{host}/chat/completions -d {body}" for host in hosts)
+    diagnosis = diagnose(text)
+    assert diagnosis.paste.url == "https://api.deepseek.com"
+    assert diagnosis.refused

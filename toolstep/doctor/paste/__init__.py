@@ -28,6 +28,7 @@ _METHODS: dict[str, Api] = {"completions": "chat", "responses": "responses", "me
 _ADDRESS = re.compile(
     rf"({_URL}(?:{_PATHS}))\b|(?:base_?url|api_base)\W{{1,6}}({_URL})", re.IGNORECASE
 )
+_BEFORE_CURL = re.compile(r"^(?=[ $]*+curl\b)", re.MULTILINE)
 # Inside a JSON string these quotes would be escaped, so a run that a request quotes is no match.
 _ARCHIVE = re.compile(r'"format"\s*:\s*"toolstep-run"')
 
@@ -83,6 +84,8 @@ def read_paste(text: str) -> Paste:
     text = cleaned(text)
     try:
         sightings, pieces = search(text)
+        if len(commands := _BEFORE_CURL.split(text)) > 2:
+            sightings = [each for command in commands for each in _sightings_in(command)]
         found = _best(sightings)
         url, reply = _address(text, found), last_reply(pieces)
     except RecursionError as error:  # Variables can nest deeper than the text does.
@@ -120,6 +123,13 @@ def _address(text: str, found: list[Paste]) -> str:
     requests = (dumps(paste.request) for paste in found if addresses)
     mentioned = {full or base for each in requests for full, base in _ADDRESS.findall(each)}
     return next((url for url in reversed(addresses) if url not in mentioned), "")
+
+
+def _sightings_in(command: str) -> list[Sighting]:
+    """The requests in one of several curl commands, each with that command's own address."""
+    sightings = search(command)[0]
+    url = _address(command, [Paste(each.body) for each in sightings])
+    return [replace(each, url=each.url or url) for each in sightings]
 
 
 def _sent_to(url: str, paste: Paste) -> Paste:
