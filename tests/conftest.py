@@ -12,6 +12,7 @@ from hypothesis import settings
 
 from tests.provider import scripted_provider
 from tests.support import ROOT, is_setting
+from toolstep.core import redact
 from toolstep.toolbox.catalog import load_file
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -31,6 +32,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("TOOLSTEP_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TOOLSTEP_LANG", "en")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(redact, "_known", set())  # No test gains from another's secrets.
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from toolstep.core.config import Endpoint, endpoint_for
+from toolstep.core.redact import learn_typed_key
 from toolstep.core.setup import Setup
 from toolstep.core.steps import Step
 from toolstep.core.text import Language, ToolstepError
@@ -22,6 +23,9 @@ class Kit:
     key: str = field(default="", repr=False)
     language: Language = "en"
     """Of the errors that toolstep sends to the model as tool results."""
+
+    def __post_init__(self) -> None:
+        learn_typed_key(self.key.strip())  # A question that holds it is saved before any request.
 
     @staticmethod
     def offering(
