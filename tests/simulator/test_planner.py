@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.simulator.asking import CASES, ask, last_calls, load, made, play, tool, verdict, written
 from toolstep.core.setup import RECOVERY_PROMPT
-from toolstep.core.wire import CHAT, ToolCall
+from toolstep.core.wire import CHAT, WIRES, ToolCall
 from toolstep.core.wire.chat import write_call
 from toolstep.simulator.planner import abstained, plan, tools_for
 from toolstep.simulator.planner.literals import read_date, read_number, read_time
@@ -56,6 +56,27 @@ def test_few_questions_get_a_wrong_call_and_nearly_all_the_right_ones(bundled):
     counts, missed = Counter(verdicts.values()), {q: v for q, v in verdicts.items() if v != "right"}
     assert counts["wrong"] <= 0.02 * len(verdicts), missed
     assert counts["right"] >= 0.95 * len(verdicts), missed
+
+
+@pytest.mark.parametrize(
+    ("question", "calls"),
+    [
+        ("Call get_time for Tokyo", [("get_time", {"city": "Tokyo"})]),
+        ("调用 get_weather1 查一下成都", [("get_weather1", {"city": "成都"})]),
+        ("What does the get_weather tool do?", []),
+    ],
+)
+def test_a_tools_own_name_chooses_it_and_is_no_argument(bundled, question, calls):
+    assert last_calls(question, list(bundled.values())) == calls
+
+
+def test_a_result_may_answer_a_call_of_an_earlier_reply():
+    first, second, third = (
+        {"type": "function_call", "call_id": name, "name": "f", "arguments": "{}"} for name in "abc"
+    )
+    a, b, c = (WIRES["responses"].write_result(name, f"got {name}") for name in "abc")
+    items = [{"role": "user", "content": "Go"}, first, second, a, third, b, c]
+    assert "got b" in plan(WIRES["responses"].view({"input": items})).text
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def _turns(messages: list[MessageView]) -> list[_Turn]:
         elif message.role == "tool":
             turns[-1].rounds[-1].append(Result(calls[message.call_id], message.text))
         elif message.calls:
-            calls = {call.id: call for call in message.calls}
+            calls |= {call.id: call for call in message.calls}
             turns[-1].rounds.append([])
     return turns
 

@@ -41,6 +41,8 @@ _PRONOUNS = frozenset({"i", "we", "you", "who", "what", "to"})
 """Words that a verb follows, and not a name."""
 _OBJECTS = _ARTICLES | {"the", "me", "it", "about", "in"}
 """Words that follow a verb, and not a name."""
+_INVOKING = frozenset({"call", "invoke", "run", "try", "调用"})
+"""Words that are only grammar before a tool's own name."""
 _WEIGHTY = frozenset({*ACTIONS, *OPERATORS, "not"})
 """Words that change what is asked, so that no call may pass over them."""
 
@@ -104,6 +106,8 @@ class Reading:
         is_own = token.kind != "number" and token.terms & self.tool.words
         if at in self.used or is_own or token.kind in {"filler", "edge", "break", "then"}:
             return True
+        if self._text(at) in _INVOKING and self._text(at + 1) == self.tool.name.lower():
+            return True
         if token.kind == "char":  # A lone one is slight, unless it ends a statement.
             is_lone = all(at not in value.at for value in self._values)
             is_slight = is_lone and (at < len(self.tokens) - 2 or self.clause.mood == "question")
@@ -114,7 +118,7 @@ class Reading:
 
     def _literals(self) -> Iterator[_Value]:
         for at, token in enumerate(self.tokens):
-            if read := literals.READERS.get(token.kind):
+            if (read := literals.READERS.get(token.kind)) and token.text != self.tool.name:
                 yield _Value(token.kind, read(token.text), range(at, at + 1))
             yield from (_Value("currency", c, range(at, at + 1)) for c in token.terms & CURRENCIES)
 
@@ -172,6 +176,7 @@ class Reading:
         said = terms_of(self.tokens[at] for at in range(start) if self._own[at])
         is_object = said & {*self.tool.verbs, *ACTIONS, "search"} or cues & {"to", "text", "一下"}
         takes_it = parameter.kind == "text" if self.tool.takes_text else parameter.kind != "place"
+        takes_it |= "_" in self.tool.name and any(t.text == self.tool.name for t in self.matched)
         if self._telling and start > self._telling[0] and is_object and takes_it:
             return True
         # Otherwise it stands alone, or just before the tool's word as in "oslo weather".
