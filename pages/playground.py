@@ -21,16 +21,16 @@ if "launch" in st.query_params:  # The address that `toolstep debug` opens.
 runner, branch, busy = current_run()
 show_bar(runner, branch, busy=busy)
 load_tools()
-show_sidebar()
 if session.draft().client != "exact":
     prepare_clients()
 
 if runner is None:
+    show_sidebar()
     with pane("start"):
         show_start()
 else:
     live = not is_replaying()
-    upcoming = branch.under(session.kit().setup) if live else branch
+    upcoming = branch.under(session.draft()) if live else branch
     left, right = st.columns(2)
     following = not is_reading_back(branch, "chat")
     # A new key makes a new pane, which forgets that the user had scrolled away from the end.
@@ -39,5 +39,6 @@ else:
         arriving = st.empty()
     with right, pane("inspector"):
         show_inspector(runner.run, upcoming, with_next=live)
+    show_sidebar()  # After the panes, since a click seldom changes it.
     if busy:
         follow(runner, arriving, branch.tip)

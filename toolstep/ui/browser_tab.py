@@ -7,7 +7,7 @@ short-lived cookie, and the new session takes over the tab that the token names.
 import secrets
 from dataclasses import dataclass, field
 from importlib.resources import files
-from threading import Lock
+from threading import Lock, local
 from time import monotonic
 from typing import Any
 
@@ -40,9 +40,18 @@ class BrowserTab:
 _tabs: dict[tuple[str, str], BrowserTab] = {}
 """By visitor and token, the least recently drawn first."""
 _lock = Lock()
+_thread = local()
 
 
 def this_tab() -> BrowserTab:
+    # Every translated word asks, and `st.session_state` is slow. A thread serves one session.
+    if not hasattr(_thread, "tab"):
+        _thread.tab = _tab_of_session()
+    tab: BrowserTab = _thread.tab
+    return tab
+
+
+def _tab_of_session() -> BrowserTab:
     tab: BrowserTab | None = st.session_state.get("browser_tab")
     if tab is None:
         cookies = st.context.cookies
