@@ -74,8 +74,7 @@ def bind(
     `ToolstepError`, the user sees it, and the widget goes back to `value`.
     """
     labels = options if isinstance(options, Mapping) else {each: each for each in options or ()}
-    # A list that starts empty can be cleared, so it is replaced once it has a value.
-    widget = _widget(name, value, (list(labels.items()), value is None))
+    widget = _widget(name, value, list(labels.items()))
     # The value is the widget's default. If it were set in `st.session_state`, the browser would
     # build the widget anew at every click.
     arguments = {"key": widget.key, "on_change": partial(_report, name, widget, store, copy)}
@@ -85,7 +84,9 @@ def bind(
     arguments |= {"options": choices, "format_func": lambda each: labels.get(each, each)}
     if isinstance(value, list):
         return arguments | {"default": [each for each in widget.first if each in labels]}
-    return arguments | {"index": choices.index(widget.first) if widget.first in labels else None}
+    if widget.first is None:
+        return arguments | {"index": None}  # The user can clear this one, and `store` gets None.
+    return arguments | {"index": choices.index(widget.first) if widget.first in labels else 0}
 
 
 def as_buttons(binding: dict[str, Any]) -> dict[str, Any]:

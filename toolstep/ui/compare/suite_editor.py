@@ -67,7 +67,9 @@ def _choose_saved(state: EvaluateState, suites: SavedSuites) -> None:
     name = state.suite.name if state.suite else None
     if names := suites.names():
         title = t("Saved suites", "已保存的测试集")
-        binding = bind("suite-name", name, lambda new: state.open_suite(suites, new), sorted(names))
+        binding = bind(
+            "suite-name", name, lambda new: new and state.open_suite(suites, new), sorted(names)
+        )
         st.selectbox(title, placeholder=title, label_visibility="collapsed", width=220, **binding)
     if name:
         about = t("Delete this suite", "删除这个测试集")
