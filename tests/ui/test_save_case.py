@@ -90,9 +90,10 @@ def test_a_wrong_trial_opens_in_the_playground_with_its_history(apps_run):
     page.click("Start")
     page.wait_for("With a history of 6 messages")
     page.click("Open in the playground", nth=0)
-    assert "Lost in the post" in page.text and "you type the result of op_a" in page.text
+    assert "Lost in the post" in page.text
     opened = Store.at_home().load(page.app.query_params["run"])
     assert opened.branch().setup.system == "You run a help desk."
+    assert QUESTION in opened.request_of(opened.cursor)
 
 
 @pytest.mark.parametrize(
