@@ -7,13 +7,15 @@ from toolstep.ui.compare.evaluating import show_evaluating
 from toolstep.ui.compare.state import CompareState, EvaluateState
 from toolstep.ui.i18n import t
 from toolstep.ui.provider import choose_format, choose_provider
-from toolstep.ui.query_params import from_address, keep_in_address
+from toolstep.ui.query_params import from_address, keep_in_address, left_address
 from toolstep.ui.state import as_buttons, bind_field, state_of
 
 views = {"compare": t("Compare", "并排对比"), "evaluate": t("Evaluate", "批量评测")}
 state = state_of(CompareState)
 if (linked := from_address("view")) in views:
     state.view = linked
+elif left_address("view"):
+    state.view = "compare"
 with st.container(horizontal=True, vertical_alignment="center"):
     st.segmented_control(
         t("View", "视图"),

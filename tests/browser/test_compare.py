@@ -163,3 +163,17 @@ def test_the_tables_toolbar_covers_no_control(app, visit):
     expect(toolbar := page.get_by_test_id("stElementToolbar")).to_have_css("opacity", "1")
     above = page.get_by_text("Edit a description").locator("xpath=ancestor::button").bounding_box()
     assert above["y"] + above["height"] <= toolbar.bounding_box()["y"]
+
+
+def test_a_row_deleted_from_a_small_suite_stays_deleted(app, visit):
+    page = visit(app + EVALUATE)
+    upload(page, b"question,expected\nWeather in Rome?,get_weather\nTime in Oslo?,get_time\nHi,\n")
+    says(page, "9 requests")
+    grid = page.get_by_test_id("data-grid-canvas")
+    for left in (2, 1):
+        page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 48})
+        page.get_by_role("button", name="Delete row(s)").click()
+        says(page, f"{3 * left} requests")
+        settle(page)
+        expect(grid.locator("tbody")).not_to_contain_text("Rome")
+    expect(grid.locator("tbody")).not_to_contain_text("Oslo")

@@ -196,3 +196,13 @@ def test_tools_that_a_loaded_suite_does_not_mention_are_named_and_can_be_dropped
     page.click("Stop offering them")
     assert page.control("Tools").value == ["get_time"]
     assert "no case mentions" not in page.text
+
+
+def test_back_returns_from_evaluate_and_then_from_the_results():
+    page = Page("/compare")
+    run_all(page)
+    page.choose("View", "Evaluate")
+    page.back()
+    assert "Settings that differ" in page.text and "as it ran" not in page.text
+    page.back()
+    assert "Guess what each setup will do" in page.text

@@ -154,3 +154,14 @@ def test_a_held_reply_of_the_users_app_is_saved_with_the_apps_tools(provider):
     suite = SavedSuites.at_home().load("My suite")
     assert [(case.question, case.expected) for case in suite.cases] == [(QUESTION, ("op_b",))]
     assert [spec.schema for spec in suite.tools] == request["tools"]
+
+
+def test_choosing_a_saved_suite_takes_another_suites_scores_away(apps_run):
+    page = Page("/runs")
+    save(page, "op_b")
+    page.visit("/compare?view=evaluate")
+    page.click("Start")
+    page.wait_for("Simulated: these scores")
+    page.choose("Inputs", "Suite")
+    page.choose("Saved suites", "My suite")
+    assert "Simulated: these scores" not in page.text

@@ -11,6 +11,11 @@ def from_address(name: str) -> str | None:
     return None if value == this_tab().address.get(name) else value
 
 
+def left_address(name: str) -> bool:
+    """Whether the Back button has taken away a parameter that the page wrote."""
+    return name not in st.query_params and this_tab().address.get(name) is not None
+
+
 def keep_in_address(**values: str | None) -> None:
     """Write parameters, or with None remove them. The Back button stops at each call's change."""
     before = st.query_params.to_dict()

@@ -41,6 +41,8 @@ def save_case_choice(run: Run, step: Step) -> dict[str, Callable[[], None]]:
     def open_dialog() -> None:
         state = state_of(SaveCaseState)
         state.tools, state.together, state.saved = [], False, None
+        if state.suite not in SavedSuites.at_home(session.store().owner).names():
+            state.suite = ""
         st.dialog(title, width="medium", on_dismiss="rerun")(partial(_show, state, run, step))()
 
     return {title: open_dialog} if is_model_step(step) else {}

@@ -102,7 +102,10 @@ def bind_field(state: object, field: str, options: Options | None = None) -> dic
 
 
 def bind_table(name: str, rows: Rows, store: Callable[[Rows], object]) -> dict[str, Any]:
-    """`bind`, for `st.data_editor`, which reports its edits to the rows that it began with."""
+    """`bind`, for `st.data_editor`, which reports its edits to the rows that it began with.
+
+    Its other arguments must not vary with the rows: any change makes it forget those edits.
+    """
     widget = _widget(name, rows, this_tab().language)
 
     def edited(edits: Mapping[str, Any]) -> Rows:

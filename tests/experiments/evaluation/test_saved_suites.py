@@ -50,6 +50,14 @@ def test_an_edit_keeps_a_case_that_was_added_meanwhile():
     assert suites.edit(seen, [Case("snow?")]).cases == (Case("snow?"), CLOCK)
 
 
+def test_an_edit_does_not_bring_back_a_case_that_was_reworded_meanwhile():
+    suites = SavedSuites.at_home()
+    suites.add("desk", RAIN, [])
+    seen = suites.add("desk", CLOCK, [])
+    suites.edit(seen, [Case("snow?"), CLOCK])
+    assert set(suites.edit(seen, [RAIN, Case("hour?")]).cases) == {Case("snow?"), Case("hour?")}
+
+
 def test_a_suite_is_its_owners_alone():
     SavedSuites.at_home("one").add("desk", RAIN, [])
     other = SavedSuites.at_home("other")

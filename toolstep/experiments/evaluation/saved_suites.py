@@ -68,11 +68,13 @@ class SavedSuites:
             return self._save(db, SavedSuite(name, (*others, case), tuple(offered.values())))
 
     def edit(self, seen: SavedSuite, cases: Sequence[Case]) -> SavedSuite:
-        """Replace the cases of `seen`, and keep any that were added to the suite since."""
+        """Replace the cases of `seen`, but keep the additions and removals made since."""
         with self.database.writing() as db:
             suite, known = self.load(seen.name), {*seen.cases, *cases}
             added = (case for case in suite.cases if case not in known)
-            return self._save(db, replace(suite, cases=(*cases, *added)))
+            removed = set(seen.cases) - set(suite.cases)
+            kept = (case for case in cases if case not in removed)
+            return self._save(db, replace(suite, cases=(*kept, *added)))
 
     def delete(self, name: str) -> None:
         with self.database.writing() as db:

@@ -18,7 +18,7 @@ from toolstep.ui.compare.state import CompareState, shared_setup
 from toolstep.ui.compare.variants import choose_tools, choose_variants
 from toolstep.ui.errors import errors_shown, toasting
 from toolstep.ui.i18n import plain, say, t
-from toolstep.ui.query_params import from_address, keep_in_address
+from toolstep.ui.query_params import from_address, keep_in_address, left_address
 from toolstep.ui.state import bind, bind_field
 
 
@@ -26,6 +26,8 @@ def show_comparing(state: CompareState) -> None:
     if references := from_address("runs"):
         with errors_shown():
             state.show(saved_columns(session.store(), references.split(",")))
+    elif left_address("runs"):
+        state.columns = []
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         st.caption(t("Start from", "预设"), width="content")
         for preset in PRESETS:
@@ -38,7 +40,8 @@ def show_comparing(state: CompareState) -> None:
         kits = choose_variants(state.variants, shared_setup(session.specs_named(state.tools)))
     with errors_shown():
         _ask(state, kits)
-    keep_in_address(runs=",".join(column.reference for column in state.columns) or None)
+    if not running_batch(state.columns):  # A reference changes as its run ends.
+        keep_in_address(runs=",".join(column.reference for column in state.columns) or None)
     if state.columns:
         show_columns(state.columns, "compare")
     else:

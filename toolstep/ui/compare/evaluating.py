@@ -39,6 +39,7 @@ from toolstep.ui.query_params import from_address, keep_in_address
 from toolstep.ui.state import as_buttons, bind, bind_field
 
 _MOST_TRIALS = 1000
+_RESULTS = ("evaluation", "baseline")
 
 
 def show_evaluating(state: EvaluateState) -> None:
@@ -104,7 +105,7 @@ def _follow_suite(state: EvaluateState, suites: SavedSuites) -> None:
     """Open the linked suite, or take over the cases that were saved to the open one elsewhere."""
     if name := from_address("suite"):
         state.open_suite(suites, name)
-        state.shown = from_address("evaluation") or ""  # Another suite's scores would mislead.
+        state.shown, state.baseline = (st.query_params.get(n, "") for n in _RESULTS)
     elif state.suite and state.suite.name in suites.names():
         state.follow(suites.load(state.suite.name), shown=state.suite.cases)
     else:
@@ -180,8 +181,9 @@ def _offer(state: EvaluateState, saved: Evaluations, evaluation: Evaluation, key
     """Draw Start or Resume with its price. What was on show becomes the baseline."""
     setup, shown = evaluation.plan.setup, state.shown
     resumes = len(evaluation.remaining) < evaluation.plan.requests or evaluation.id == shown
-    # A click counts only on the button that was drawn beside this count, and only once.
-    key = f"{key}-{len(evaluation.remaining)}-{setup.provider}-{setup.model}-{shown}"
+    # A click counts only once, and if it costs money, only beside the count that it will send.
+    count = "" if setup.simulated else len(evaluation.remaining)
+    key = f"{key}-{count}-{setup.provider}-{setup.model}-{shown}"
     with st.container(horizontal=True, vertical_alignment="center"):
         title = t("Resume", "继续评测") if resumes else t("Start", "开始评测")
         clicked = st.button(title, key, type="primary", icon=":material/play_arrow:")

@@ -68,8 +68,9 @@ PRESETS = [
                 descriptions={
                     "get_weather2": Text("Get a city's airport weather.", "获取城市的机场天气。")
                 },
+                described="get_weather2",
             ),
-            Variant(Text("Vague", "描述含糊")),
+            Variant(Text("Vague", "描述含糊"), described="get_weather2"),
         ],
     ),
     Preset(

@@ -107,11 +107,12 @@ class EvaluateState:
         self.rows, self.ignored, self.problem = [case.row() for case in cases], [], None
         self.suite = None
 
-    def open_suite(self, suites: SavedSuites, name: str | None) -> None:
+    def open_suite(self, suites: SavedSuites, name: str) -> None:
         if name not in suites.names():
             raise ToolstepError(f"There is no saved suite {name}.", f"找不到测试集 {name}。")
         self.use_suite(())
         self.tools, self.panel = [], "suite"
+        self.shown = self.baseline = ""  # Another suite's scores would mislead.
         self.follow(suites.load(name), shown=())
 
     def follow(self, suite: SavedSuite, shown: Sequence[Case]) -> None:

@@ -28,8 +28,6 @@ from toolstep.ui.i18n import plain, say, t
 from toolstep.ui.run_view.transcript import show_transcript
 from toolstep.ui.state import Rows, Upload, bind, bind_field, bind_table, bind_upload
 
-_ROW, _MOST_ROWS = 28, 8
-
 
 def current_suite(state: EvaluateState) -> tuple[Case, ...]:
     return cases_of(enumerate(state.rows or (), 1))
@@ -60,16 +58,20 @@ def edit_suite(state: EvaluateState, suites: SavedSuites) -> None:
 
 
 def _choose_saved(state: EvaluateState, suites: SavedSuites) -> None:
+    def choose(name: str | None) -> None:
+        if name is None:
+            state.use_suite(sample_suite())
+        else:
+            state.open_suite(suites, name)
+
     def delete(name: str) -> None:
         suites.delete(name)
-        state.use_suite(sample_suite())
+        choose(None)
 
     name = state.suite.name if state.suite else None
     if names := suites.names():
         title = t("Saved suites", "已保存的测试集")
-        binding = bind(
-            "suite-name", name, lambda new: new and state.open_suite(suites, new), sorted(names)
-        )
+        binding = bind("suite-name", name, choose, sorted(names))
         st.selectbox(title, placeholder=title, label_visibility="collapsed", width=220, **binding)
     if name:
         about = t("Delete this suite", "删除这个测试集")
@@ -105,8 +107,7 @@ def _show_table(state: EvaluateState, suites: SavedSuites) -> None:
     rows = state.rows or [Case("").row()]
     st.data_editor(
         num_rows="dynamic",
-        height=40 + _ROW * (min(len(rows), _MOST_ROWS) + 1),
-        row_height=_ROW,
+        row_height=28,
         placeholder="",
         column_config={
             name: st.column_config.TextColumn(

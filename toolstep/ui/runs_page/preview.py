@@ -53,7 +53,8 @@ def show_run(state: RunsState, store: Store, run_id: str) -> None:
                     "你在这个运行中后退过。这里显示到结尾，打开后会停在你离开的位置。",
                 )
             )
-        if run.origin == "proxy":
+        changed = any(each and each.original for each in map(capture_of, branch.steps))
+        if run.origin == "proxy" or changed:
             _show_traffic(state, run, branch)
         show_transcript(branch, f"preview-{run.id}", partial(_offer_to_save, state, run))
 
