@@ -6,12 +6,12 @@ from itertools import chain
 
 import pytest
 
-from tests.lessons.performing import HAN, english_in, facts_of
+from tests.lessons.performing import HAN, SIMULATOR, english_in, facts_of, run_snippet
 from tests.support import ROOT
 from toolstep.core.text import ToolstepError
 from toolstep.lessons.claims import unmet
 from toolstep.lessons.lesson import COURSE, course, read_lesson
-from toolstep.lessons.snippets import lab_code
+from toolstep.lessons.snippets import lab_code, source_of, to_guess
 from toolstep.toolbox.pasted import load_pasted
 from toolstep.toolbox.sources.bundled import chinese_phrases
 
@@ -122,3 +122,10 @@ def test_a_misspelt_setting_is_refused(tmp_path):
     path.write_text(text.replace("keep_forcing", "keep_forsing"), encoding="utf-8")
     with pytest.raises(ToolstepError, match="keep_forsing"):
         read_lesson(path)
+
+
+def test_a_reader_guesses_at_exactly_the_lines_that_give_output():
+    snippets = (e for lesson in course() for e in lesson.experiments if e.kind == "snippet")
+    for snippet in snippets:
+        lines = {output.line for output in run_snippet(snippet, SIMULATOR, "en")}
+        assert to_guess(source_of(snippet, "en")).keys() == lines, snippet.title.en

@@ -4,6 +4,7 @@ import json
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from difflib import unified_diff
+from functools import partial
 from itertools import takewhile
 from math import ceil
 from operator import eq
@@ -90,8 +91,9 @@ def compact_json(value: object, indent: str = "", column: int = 0) -> str:
 
 
 def show_diff(before: object, after: object, key: str, *, context: int = 3) -> None:
-    """What changed between two JSON values."""
-    old, new = (dumps(value, indent=2).splitlines() for value in (before, after))
+    """What changed between two JSON values. With no context, they are printed compactly too."""
+    printed = partial(dumps, indent=2) if context else compact_json
+    old, new = (printed(value).splitlines() for value in (before, after))
     # difflib is quadratic on the repetitive lines of a long history, so it sees only the middle.
     head = max(_alike(old, new) - context, 0)
     tail = max(_alike(old[head:][::-1], new[head:][::-1]) - context, 0)

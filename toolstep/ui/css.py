@@ -49,6 +49,10 @@ _LAYOUT = """
     top: 0.15rem; }
 .st-key-pane-transcript .stChatMessage :is(.stMarkdown, .stText) { padding-right: 1.6rem; }
 .st-key-pane-inspector [role="tablist"] { flex-wrap: wrap; gap: 0 0.9rem; }
+[class*="st-key-PlaygroundState-tab"] [role="tabpanel"] { padding: 0; } /* It is empty. */
+.st-key-lab-result pre, .st-key-lab-result .stAlertContainer { padding: 0.4rem 0.7rem; }
+.st-key-lab-result .stAlertContainer p { margin-bottom: 0.1rem; font-size: 0.9rem; }
+.st-key-lab-result .stAlertContainer p:last-child { margin-bottom: 1rem; }
 /* The bar keeps to two rows at any width, since the panes' height counts on that. */
 .st-key-loop-bar { container: bar / inline-size; }
 .st-key-loop-controls > div { flex: none !important; }

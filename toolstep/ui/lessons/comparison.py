@@ -21,6 +21,7 @@ from toolstep.ui.i18n import language, plain, say, t
 from toolstep.ui.lessons.frame import Frame, show_outcome
 from toolstep.ui.lessons.full_page import offer_full_page
 from toolstep.ui.lessons.position import LessonsState
+from toolstep.ui.progress import show_progress
 from toolstep.ui.run_view.timeline import show_timeline
 from toolstep.ui.run_view.transcript import MODEL_AVATAR
 from toolstep.ui.state import state_of
@@ -41,10 +42,8 @@ def show_comparison(comparison: Comparison, frame: Frame) -> None:
     frame.show_provider()
     if columns is None:
         return
-    if running_batch(columns):
-        show_columns(columns, frame.key)
-        if not running_batch(columns):
-            st.rerun()  # They ended just now, too early for the columns to notice.
+    if batch := running_batch(columns):
+        show_progress(batch, frame.key)
         return
     longest = max(branch.seconds for branch in finish_columns(columns))
     for column, card in zip(columns, cards, strict=True):

@@ -13,7 +13,7 @@ from toolstep.lessons.lesson import (
     Loop,
     Snippet,
 )
-from toolstep.lessons.snippets import Output, source_of, start_snippet
+from toolstep.lessons.snippets import Output, source_of, start_snippet, to_guess
 from toolstep.toolbox.pasted import load_pasted
 from toolstep.toolbox.sources.bundled import bundled_tools
 from toolstep.ui.blocks import show_schema
@@ -80,10 +80,9 @@ def _show_snippet(snippet: Snippet, frame: Frame) -> None:
 
 
 def _show_questions(snippet: Snippet) -> None:
-    """What there is to guess: each line that prints, and the tools that the code relies on."""
-    for number, line in enumerate(source_of(snippet, language()).splitlines(), 1):
-        if "print(" in line:
-            _show_output(Output(number, f"{line.partition('#')[0].strip()}\n→ ?"))
+    """What there is to guess, and the tools that the code relies on."""
+    for number, line in to_guess(source_of(snippet, language())).items():
+        _show_output(Output(number, f"{line}\n→ ?"))
     if tools := bundled_tools(snippet.tools, language()):
         st.code("\n\n".join(tool.definition for tool in tools), wrap_lines=True)
 

@@ -8,6 +8,7 @@ _PAGE = """<style>
 .st-key-lesson-bar > * { flex: none !important; }
 .st-key-lesson-foot, .st-key-turners { justify-content: end; }
 [role="tabpanel"] [data-testid="stHtml"] img { max-width: 34rem !important; } /* The diagram. */
+.st-key-outputs pre { padding-block: 0.4rem; }
 .st-key-outputs pre code { font-size: 1rem; }
 @media (min-width: 641px) { .st-key-snippet pre { min-height: calc(100dvh - 21rem); } }
 @media (max-width: 1100px) { .st-key-lesson-foot kbd { display: none; } }

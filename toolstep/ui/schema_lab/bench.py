@@ -59,7 +59,7 @@ def workbench(state: LabState, rules: Rules) -> None:
         _starting_points(state)
     with right, st.spinner(t("Loading the code…", "正在加载代码…")):
         catalog = load_pasted(state.code)
-    with right.container(height=HEIGHT + 46, border=True, gap="xsmall"):
+    with right.container(height=HEIGHT + 46, border=True, gap="xsmall", key="lab-result"):
         name = _pick(state, catalog)
         parts.show_problems(catalog.problems)
         if catalog.problems:
@@ -135,7 +135,7 @@ def _inspect(tool: Tool, catalog: Catalog, before: str, rules: Rules) -> None:
     parts.show_lint(tool, catalog, rules)
     if before and (old := _earlier(tool, load_pasted(before), catalog)):
         st.caption(t("What your edit changed", "这次修改带来的变化"))
-        show_diff(rules.sent(old.spec.schema), schema, "lab-diff", context=2)
+        show_diff(rules.sent(old.spec.schema), schema, "lab-diff", context=0)
     st.caption(parts.token_cost(schema))
     show_schema(schema, "lab-schema")
 
