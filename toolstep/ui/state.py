@@ -101,6 +101,15 @@ def bind_field(state: object, field: str, options: Options | None = None) -> dic
     return bind(name, getattr(state, field), partial(setattr, state, field), options)
 
 
+def bind_fold(
+    name: str, value: object, store: Callable[[Any], object], titles: list[str], *, argument: str
+) -> dict[str, Any]:
+    """`bind`, for tabs or an expander. Other titles reset one, to the value in its `argument`."""
+    widget = _widget(name, value, titles)
+    on_change = partial(_report, name, widget, store, copy)
+    return {argument: widget.first, "key": widget.key, "on_change": on_change}
+
+
 def bind_table(name: str, rows: Rows, store: Callable[[Rows], object]) -> dict[str, Any]:
     """`bind`, for `st.data_editor`, which reports its edits to the rows that it began with.
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from toolstep.ui.state import bind, bind_field
+from toolstep.ui.state import bind_fold
 
 if TYPE_CHECKING:  # Streamlit has no public names for these types, and may move them.
     from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
@@ -18,14 +19,17 @@ def bound_tabs(state: object, field: str, titles: Mapping[str, str]) -> dict[str
     """Tabs by name. A field of `state` names the open one; any other value opens the first."""
     names = {title: name for name, title in titles.items()}
     shown = titles.get(getattr(state, field), next(iter(names)))
-    binding = bind(
-        f"{type(state).__name__}-{field}", shown, lambda title: setattr(state, field, names[title])
-    )
-    tabs = st.tabs(list(names), default=binding.pop("value"), **binding)
+
+    def store(title: str) -> None:
+        setattr(state, field, names[title])
+
+    name = f"{type(state).__name__}-{field}"
+    tabs = st.tabs(list(names), **bind_fold(name, shown, store, list(names), argument="default"))
     return dict(zip(titles, tabs, strict=True))
 
 
 def bound_expander(state: object, field: str, title: str) -> ExpanderContainer:
     """An expander that is open while a field of `state` is true."""
-    binding = bind_field(state, field)
-    return st.expander(title, expanded=binding.pop("value"), **binding)
+    name, store = f"{type(state).__name__}-{field}", partial(setattr, state, field)
+    binding = bind_fold(name, getattr(state, field), store, [title], argument="expanded")
+    return st.expander(title, **binding)
