@@ -25,7 +25,7 @@ from toolstep.lessons.lesson import Definition, PreparedSetup, Snippet
 from toolstep.lessons.runs import is_providers_fault, kit_for
 from toolstep.toolbox.execute import explain
 from toolstep.toolbox.sources.bundled import bundled_tools
-from toolstep.toolbox.statements import Function
+from toolstep.toolbox.statements import Function, first_line
 from toolstep.toolbox.tool import Tool
 
 
@@ -43,18 +43,18 @@ def source_of(snippet: Snippet, language: Language) -> str:
 
 
 def to_guess(source: str) -> dict[int, str]:
-    """Return the statements that may print or raise: by where each starts, its telling line."""
+    """Return a line of code for each statement whose output the reader should guess.
+
+    The keys are the statements' first line numbers, which their outputs have too.
+    """
     lines, found = source.splitlines(), {}
     for statement in (body := parse_python(source).body):
-        own = lines[_start(statement) - 1 : statement.end_lineno]
+        start = first_line(statement)
+        own = lines[start - 1 : statement.end_lineno]
         prints = [] if isinstance(statement, Function) else [x for x in own if "print(" in x]
         if prints or isinstance(statement, ast.Expr) or statement is body[-1]:
-            found[_start(statement)] = (prints or own)[0].partition("#")[0].strip()
+            found[start] = (prints or own)[0].partition("#")[0].strip()
     return found
-
-
-def _start(statement: ast.stmt) -> int:
-    return min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
 
 
 def lab_code(experiment: Snippet | Definition, language: Language) -> str:
@@ -100,7 +100,7 @@ def _run(snippet: Snippet, chosen: Kit, language: Language, batch: Batch[Any]) -
         if fault and taps:
             _check_provider(taps.pop())
         taps.clear()
-        line = _start(statement)
+        line = first_line(statement)
         both = Output(line, printed.getvalue().rstrip()), Output(line, fault, raised=True)
         outputs += [output for output in both if output.text]
     return redact(outputs, [chosen.key])
