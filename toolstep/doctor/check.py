@@ -33,9 +33,7 @@ def check(
 
 def check_tools(tools: list[Json], profile: Profile, base_url: str = "") -> list[Finding]:
     """The faults in the names and schemas of tools, which are written for Chat Completions."""
-    # These two judge how a tool is written in Messages, which toolstep does when it sends one.
-    rules = {k: v for k, v in profile.rules.items() if k not in ("tool-type", "schema-missing")}
-    request = CheckedRequest({"tools": tools}, replace(profile, api="chat", rules=rules), base_url)
+    request = CheckedRequest({"tools": tools}, replace(profile, api="chat"), base_url)
     return [finding for finding in findings_in(request) if finding.pointer.startswith("/tools/")]
 
 

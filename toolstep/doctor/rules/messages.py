@@ -126,6 +126,11 @@ def reshape(request: CheckedRequest, path: Path, value: object) -> Fix | None:
     return None
 
 
+def _in_messages(request: CheckedRequest) -> bool:
+    """False for the lint, which gives Anthropic's rules tools written in Chat Completions."""
+    return request.wire.api == "messages"
+
+
 def _thinking_type(request: CheckedRequest) -> object:
     return found_at(request.body, ("thinking", "type"))
 
@@ -138,7 +143,7 @@ def _thinking_type(request: CheckedRequest) -> object:
     ),
 )
 def tool_type(request: CheckedRequest) -> Iterator[Violation]:
-    for tool in request.tools:
+    for tool in request.tools if _in_messages(request) else ():
         path, kind = (*tool.path, "type"), request.type_of(tool)
         unknown = request.to_deepseek and not kind.startswith("web_search")
         if kind and (unknown or kind == "function"):
@@ -153,7 +158,7 @@ def tool_type(request: CheckedRequest) -> Iterator[Violation]:
     ),
 )
 def schema_missing(request: CheckedRequest) -> Iterator[Violation]:
-    for tool in request.named_tools:
+    for tool in request.named_tools if _in_messages(request) else ():
         if tool.parameters is None and request.type_of(tool) in OWN_TOOLS:
             path, unread = request.parameters_path(tool), not request.offers_tools
             mend = becomes(path, {"type": "object"})
