@@ -83,9 +83,7 @@ def read_paste(text: str) -> Paste:
         )
     text = cleaned(text)
     try:
-        sightings, pieces = search(text)
-        if len(commands := _BEFORE_CURL.split(text)) > 2:
-            sightings = [each for command in commands for each in _sightings_in(command)]
+        sightings, pieces = _search_commands(text)
         found = _best(sightings)
         url, reply = _address(text, found), last_reply(pieces)
     except RecursionError as error:  # Variables can nest deeper than the text does.
@@ -125,11 +123,17 @@ def _address(text: str, found: list[Paste]) -> str:
     return next((url for url in reversed(addresses) if url not in mentioned), "")
 
 
-def _sightings_in(command: str) -> list[Sighting]:
-    """The requests in one of several curl commands, each with that command's own address."""
-    sightings = search(command)[0]
-    url = _address(command, [Paste(each.body) for each in sightings])
-    return [replace(each, url=each.url or url) for each in sightings]
+def _search_commands(text: str) -> tuple[list[Sighting], list[Json | str]]:
+    """`search`, but where there are several curl commands, each request gets its own address."""
+    if len(commands := _BEFORE_CURL.split(text)) <= 2:
+        return search(text)
+    sightings, pieces = [], []
+    for command in commands:
+        requests, replies = search(command)
+        url = _address(command, [Paste(each.body) for each in requests])
+        sightings += [replace(each, url=each.url or url) for each in requests]
+        pieces += replies
+    return sightings, pieces
 
 
 def _sent_to(url: str, paste: Paste) -> Paste:
