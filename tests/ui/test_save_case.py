@@ -87,10 +87,13 @@ def test_a_wrong_trial_opens_in_the_playground_with_its_history(apps_run):
     page = Page("/runs")
     save(page, "op_b")
     page.click("Open in Evaluate")
+    page.choose("Inputs", "Edit a description")
+    page.choose("Tool", "op_a")
+    page.fill("The description to try", "Refund an order.")  # The simulator now picks it.
     page.click("Start")
     page.wait_for("With a history of 6 messages")
     page.click("Open in the playground", nth=0)
-    assert "Lost in the post" in page.text
+    assert "Lost in the post" in page.text and "you type the result of op_a" in page.text
     opened = Store.at_home().load(page.app.query_params["run"])
     assert opened.branch().setup.system == "You run a help desk."
     assert QUESTION in opened.request_of(opened.cursor)
