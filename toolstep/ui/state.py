@@ -101,10 +101,13 @@ def bind_field(state: object, field: str, options: Options | None = None) -> dic
     return bind(name, getattr(state, field), partial(setattr, state, field), options)
 
 
-def bind_fold(
+def bind_titled(
     name: str, value: object, store: Callable[[Any], object], titles: list[str], *, argument: str
 ) -> dict[str, Any]:
-    """`bind`, for tabs or an expander. Other titles reset one, to the value in its `argument`."""
+    """`bind`, for tabs or an expander. `argument` names the parameter that takes its value.
+
+    Streamlit resets these when a title changes, so new titles get a new widget.
+    """
     widget = _widget(name, value, titles)
     on_change = partial(_report, name, widget, store, copy)
     return {argument: widget.first, "key": widget.key, "on_change": on_change}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from toolstep.ui.state import bind_fold
+from toolstep.ui.state import bind_titled
 
 if TYPE_CHECKING:  # Streamlit has no public names for these types, and may move them.
     from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
@@ -24,12 +24,12 @@ def bound_tabs(state: object, field: str, titles: Mapping[str, str]) -> dict[str
         setattr(state, field, names[title])
 
     name = f"{type(state).__name__}-{field}"
-    tabs = st.tabs(list(names), **bind_fold(name, shown, store, list(names), argument="default"))
+    tabs = st.tabs(list(names), **bind_titled(name, shown, store, list(names), argument="default"))
     return dict(zip(titles, tabs, strict=True))
 
 
 def bound_expander(state: object, field: str, title: str) -> ExpanderContainer:
     """An expander that is open while a field of `state` is true."""
     name, store = f"{type(state).__name__}-{field}", partial(setattr, state, field)
-    binding = bind_fold(name, getattr(state, field), store, [title], argument="expanded")
+    binding = bind_titled(name, getattr(state, field), store, [title], argument="expanded")
     return st.expander(title, **binding)

@@ -176,8 +176,9 @@ class Reading:
         said = terms_of(self.tokens[at] for at in range(start) if self._own[at])
         is_object = said & {*self.tool.verbs, *ACTIONS, "search"} or cues & {"to", "text", "一下"}
         takes_it = parameter.kind == "text" if self.tool.takes_text else parameter.kind != "place"
-        takes_it |= "_" in self.tool.name and any(t.text == self.tool.name for t in self.matched)
-        if self._telling and start > self._telling[0] and is_object and takes_it:
+        # A name such as get_time is no ordinary word, so whoever writes it means that tool.
+        is_named = "_" in self.tool.name and any(t.text == self.tool.name for t in self.matched)
+        if self._telling and start > self._telling[0] and is_object and (takes_it or is_named):
             return True
         # Otherwise it stands alone, or just before the tool's word as in "oslo weather".
         is_ahead = not self._telling or stop <= self._telling[-1]

@@ -39,7 +39,6 @@ from toolstep.ui.query_params import from_address, keep_in_address
 from toolstep.ui.state import as_buttons, bind, bind_field
 
 _MOST_TRIALS = 1000
-_RESULTS = ("evaluation", "baseline")
 
 
 def show_evaluating(state: EvaluateState) -> None:
@@ -105,7 +104,8 @@ def _follow_suite(state: EvaluateState, suites: SavedSuites) -> None:
     """Open the linked suite, or take over the cases that were saved to the open one elsewhere."""
     if name := from_address("suite"):
         state.open_suite(suites, name)
-        state.shown, state.baseline = (st.query_params.get(n, "") for n in _RESULTS)
+        state.shown = st.query_params.get("evaluation", "")
+        state.baseline = st.query_params.get("baseline", "")
     elif state.suite and state.suite.name in suites.names():
         state.follow(suites.load(state.suite.name), shown=state.suite.cases)
     else:
